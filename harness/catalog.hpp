@@ -1,0 +1,30 @@
+// Built-in operators and variants by name. Plain C++.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "harness/measurer.hpp"
+
+namespace redtune::harness {
+
+struct OperatorInfo {
+  std::string_view name;
+  std::string_view type_name;  // "Sum" for redtune::Sum
+  std::string_view summary;
+};
+
+const std::vector<OperatorInfo>& operators();
+
+// Throws InputError for an unknown operator.
+OperatorTraits traits_of(std::string_view op, Type type);
+
+// The workload's problem. How many segments there are is known only once their offsets are drawn.
+Problem problem_of(const Workload& workload, u64 segments = 0);
+
+// Empty if there is no such variant.
+std::optional<Config> config_of(const Candidate& candidate);
+Candidate candidate_of(const Config& config);
+
+}  // namespace redtune::harness

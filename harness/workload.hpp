@@ -1,0 +1,47 @@
+// What is reduced. Plain C++: the tuner includes this.
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "redtune/config.hpp"
+
+namespace redtune::harness {
+
+// Indexed by Layout and by Type.
+inline constexpr std::array<std::string_view, 4> layout_names = {"whole", "rows", "columns", "segments"};
+inline constexpr std::array<std::string_view, 12> type_names = {"f16", "bf16", "f32", "f64", "i8",  "u8",
+                                                                "i16", "u16",  "i32", "u32", "i64", "u64"};
+inline constexpr std::array<u32, 12> type_bytes = {2, 2, 4, 8, 1, 1, 2, 2, 4, 4, 8, 8};
+
+constexpr std::string_view name_of(Layout layout) { return layout_names.at(static_cast<size_t>(layout)); }
+constexpr std::string_view name_of(Type type) { return type_names.at(static_cast<size_t>(type)); }
+constexpr u32 bytes_of(Type type) { return type_bytes.at(static_cast<size_t>(type)); }
+
+// Segment lengths: uniform:MIN:MAX, equal:LEN (min and max alike), or pareto:MIN:MAX.
+struct LengthLaw {
+  enum class Kind { none, uniform, equal, pareto };
+  Kind kind = Kind::none;
+  u64 min = 0;
+  u64 max = 0;
+
+  bool operator==(const LengthLaw&) const = default;
+};
+
+struct Workload {
+  Layout layout = Layout::whole;
+  std::string op = "sum";
+  Type type = Type::f32;
+  std::vector<u64> shape;  // {elements}, or {rows, columns}.
+  u64 pitch = 0;           // Elements from one row to the next; 0 for no padding.
+  u32 misalign = 0;        // Elements by which the input starts past a 256-byte boundary.
+  LengthLaw lengths;
+  std::string offsets_file;  // In place of `lengths`; its lengths repeat until they fill `shape`.
+  u32 offset_bytes = 0;      // 4 or 8; 0 takes the narrowest that fits.
+
+  bool operator==(const Workload&) const = default;
+};
+
+}  // namespace redtune::harness

@@ -1,0 +1,47 @@
+// What the plan tells a kernel. Every kernel takes (Args, operator).
+#pragma once
+
+#include "redtune/variants.hpp"
+
+namespace redtune {
+
+// Raised whenever Args or the meaning of a launch changes, so that kernels from another tree
+// (--kernel-dir, --against) are refused and not mislaunched.
+inline constexpr int launch_interface_version = 1;
+
+// A variant is its main kernel, and a second one that reduces the states which the first one left.
+enum class Stage { main, partials };
+
+struct Args {
+  const void* input;
+  const void* offsets;
+  void* output;
+  void* partials;  // Scratch with no promised contents.
+  u64* zeroed;     // Scratch that is all zero before a launch, and again after it.
+  u64 rows;
+  u64 columns;
+  u64 pitch;
+  u64 first_index;   // The index of input[0] within its output, where streams split one array.
+  u64 length;        // How many elements make one output.
+  u32 tile;          // What one step takes; each layout's plan says in which unit.
+  u32 offset_bytes;  // 4 or 8.
+  bool keep_state;   // Write the unfinished state to `output`, for a later stage.
+};
+
+// A tagged slot carries a state as 32-bit pieces, each beside its ready flag in a 64-bit word.
+REDTUNE_INLINE constexpr u32 slot_words(u32 state_bytes) { return (state_bytes + 3) / 4; }
+
+// Elements in the widest load that a type allows.
+REDTUNE_INLINE constexpr u32 pack_elements(u32 element_bytes, u32 bytes = vector_bytes) {
+  return bytes % element_bytes == 0 ? bytes / element_bytes : 1;
+}
+
+// Columns that one thread owns. Each has its own accumulator, so registers allow eight at most.
+REDTUNE_INLINE constexpr u32 thread_columns(Load load, u32 element_bytes) {
+  if (load == Load::column_vector) return lesser(pack_elements(element_bytes), 8U);
+  return element_bytes <= 2 ? 8 / element_bytes : 1;
+}
+
+inline constexpr u32 max_bulk_stages = 8;
+
+}  // namespace redtune

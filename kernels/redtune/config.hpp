@@ -1,0 +1,59 @@
+// A config, and the rows of a generated header. Plain C++17 data with no CUDA in it.
+#pragma once
+
+#include "redtune/variants.hpp"
+
+namespace redtune {
+
+enum class Layout { whole, rows, columns, segments };
+
+enum class Type { f16, bf16, f32, f64, i8, u8, i16, u16, i32, u32, i64, u64, other };
+
+struct Dim3 {
+  u32 x = 1;
+  u32 y = 1;
+  u32 z = 1;
+};
+
+constexpr u64 volume(Dim3 extent) { return u64{extent.x} * extent.y * extent.z; }
+
+// How many blocks to launch on each stream. The plan never launches a block that has no work.
+struct Grid {
+  enum class Rule { blocks, per_multiprocessor, cover };
+  Rule rule = Rule::cover;
+  u32 count = 0;
+
+  static constexpr Grid blocks(u32 count) { return {Rule::blocks, count}; }
+  static constexpr Grid per_multiprocessor(u32 count) { return {Rule::per_multiprocessor, count}; }
+  static constexpr Grid cover() { return {Rule::cover, 0}; }
+};
+
+struct Config {
+  Variant variant = Variant::tagged;
+  Dim3 block;
+  Grid grid;
+  u32 shared_bytes = 0;
+  u32 streams = 1;
+};
+
+// Both ends included.
+struct Range {
+  u64 min = 0;
+  u64 max = 0;
+};
+
+// One row of a generated header. The first row that matches a call, and whose config can take it, is used.
+// `rows` and `columns` bound the fields of the same names in Problem.
+struct TunedRow {
+  const char* gpu;  // cudaDeviceProp::name
+  Layout layout;
+  const char* op;
+  Type type;
+  Range rows;
+  Range columns;
+  Config config;
+  double time_us;
+  const char* origin;  // "measured" or "replayed", and the workload it was timed on
+};
+
+}  // namespace redtune

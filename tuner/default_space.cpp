@@ -1,0 +1,1 @@
+#include "tuner/default_space.hpp"

@@ -1,0 +1,29 @@
+// Where `tune` looks when an axis is not given, and the bound by which it drops configs unmeasured.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/measurer.hpp"
+#include "redtune/plan/types.hpp"
+
+namespace redtune::tuner {
+
+// The variants that serve the problem's layout on this GPU, in the table's order.
+std::vector<Variant> default_variants(const Problem& problem, const DeviceLimits& device);
+
+// Each axis may depend on those before it. The values need not all be legal.
+std::vector<Dim3> default_blocks(Variant variant, const Problem& problem);
+std::vector<Grid> default_grids(Variant variant, Dim3 block, const Problem& problem, const DeviceLimits& device);
+std::vector<u32> default_shared_bytes(Variant variant, Dim3 block, const Problem& problem);
+std::vector<u32> default_streams(const Config& config, const Problem& problem);
+
+// A time that no run of the plan can beat, and the argument for it.
+struct LowerBound {
+  double time_us = 0;
+  std::string reason;
+};
+
+LowerBound lower_bound(const Plan& plan, const Problem& problem, const harness::Device& device, bool warm_cache);
+
+}  // namespace redtune::tuner

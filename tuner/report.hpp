@@ -1,0 +1,90 @@
+// The report: all that a run measured. docs/report-format.md describes its JSON form.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/measurer.hpp"
+
+namespace redtune::tuner {
+
+// The median of `samples_us`.
+struct Timing {
+  double time_us = 0;
+  std::vector<double> samples_us;
+};
+
+// How far a config got. Only `ok` has a time.
+enum class Verdict {
+  ok,
+  refused,     // Illegal on this GPU, kernel or shape.
+  equivalent,  // Makes the same launches as another config.
+  hopeless,    // Its lower bound rules it out.
+  skipped,     // The budget ran out, or the replayed recording lacks it.
+  compile_failed,
+  launch_failed,
+  wrong,
+  faulted,
+  hung,
+};
+
+struct CandidateResult {
+  harness::Candidate config;
+  Dim3 launched_grid;  // Of the first launch; zeros if there is no plan.
+  Verdict verdict = Verdict::ok;
+  std::string reason;  // Why it has no time, or why its time may not win.
+  double time_us = 0;
+  u32 sample_count = 0;
+  double occupancy = 0;  // Resident threads over the multiprocessor's limit.
+};
+
+struct Winner {
+  harness::Candidate config;
+  Dim3 launched_grid;
+  Timing timing;                         // From samples that took no part in choosing it.
+  std::vector<harness::Candidate> ties;  // Statistically as fast, but less simple.
+};
+
+// The sizes for which a header uses a winner; see TunedRow.
+struct Coverage {
+  Range rows;
+  Range columns;
+};
+
+struct WorkloadResult {
+  std::string name;  // Such as rows/argmax/f16/32x128256.
+  harness::Workload workload;
+  Problem problem;
+  std::map<std::string, harness::CompiledVariant> variants;
+  // The yardsticks are sampled in the same rounds as the winner.
+  Timing floor;
+  Timing empty_kernel;
+  std::optional<Timing> library_default;
+  std::map<std::string, Timing> peers;
+  std::optional<Winner> best;  // Empty if no config was right.
+  Coverage coverage;
+  std::vector<CandidateResult> candidates;
+  std::vector<std::string> warnings;  // Disturbed samples that could not be retaken, a spent budget.
+  double tuning_s = 0;
+};
+
+struct Environment {
+  std::string redtune_version;
+  std::string driver;
+  std::string toolkit;
+  std::string source_hash;
+  std::string command;
+  u64 seed = 0;
+  bool warm_cache = false;
+};
+
+struct Report {
+  bool replayed = false;
+  harness::Device device;
+  Environment environment;
+  std::vector<WorkloadResult> workloads;
+};
+
+}  // namespace redtune::tuner

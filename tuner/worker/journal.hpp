@@ -1,0 +1,39 @@
+// Keeps a run's measurements on disk as they come, so that an interrupted run can be resumed.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "harness/measurer.hpp"
+
+namespace redtune::tuner {
+
+// With `resume`, an outcome that the file holds is served once, in place of measuring it; a missing file
+// starts a new journal. Without, a journal already there is renamed, and a message says where to.
+//
+// `run_identity` is whatever changes measurements but is not in Machine: the version, seed and cache mode.
+// Throws InputError if the file is in use or not a journal, or was made with another identity, GPU, toolkit
+// or kernel source. Throws CannotMeasure if it cannot be written; what it holds can still be resumed.
+class Journal final : public harness::Measurer {
+ public:
+  Journal(harness::Measurer& inner, const std::filesystem::path& path, bool resume,
+          const std::string& run_identity);
+  ~Journal() override;
+
+  harness::Machine machine() override;
+  harness::Prepared prepare(const harness::Workload& workload,
+                            const std::vector<std::string>& variants) override;
+  void expect(const harness::Workload& workload, const std::vector<std::string>& variants) override;
+  std::vector<harness::Outcome> measure(const harness::Batch& batch) override;
+
+  // Deletes the file. Call it once the run's outputs are written.
+  void finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace redtune::tuner

@@ -2,3 +2,17 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "^${CMAKE_CURRENT_SOURCE_DIR}/cli/")
 add_library(redtune_tuner ${sources})
 target_link_libraries(redtune_tuner PUBLIC redtune_harness_host nlohmann_json::nlohmann_json)
+
+# The default suite is part of the program, so that an installed copy needs no data folder.
+set(default_suite_file ${PROJECT_SOURCE_DIR}/suites/default.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${default_suite_file})
+file(READ ${default_suite_file} default_suite)
+configure_file(built_in.hpp.in ${PROJECT_BINARY_DIR}/generated/tuner/built_in.hpp @ONLY)
+target_include_directories(redtune_tuner PUBLIC ${PROJECT_BINARY_DIR}/generated)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(redtune ${commands})
+target_link_libraries(redtune PRIVATE redtune_tuner $<TARGET_NAME_IF_EXISTS:redtune_harness> CLI11::CLI11)
+# Every command file would otherwise parse and optimise all of CLI11, and none of them has a hot loop.
+target_precompile_headers(redtune PRIVATE <CLI/CLI.hpp> <fmt/format.h>)
+target_compile_options(redtune PRIVATE -O0)

@@ -1,0 +1,76 @@
+#include "tuner/input/axes.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "redtune/plan/types.hpp"
+#include "tuner/input/values.hpp"
+
+namespace redtune::tuner {
+namespace {
+
+constexpr u32 max_grid_blocks = 0x7fffffff;
+constexpr u32 max_block_extent = 1U << 20;  // Far past any GPU's limit; keeps a block's volume in range.
+
+u32 parse_u32(std::string_view text, u32 min, u32 max) {
+  return static_cast<u32>(parse_count(text, {min, max}));
+}
+
+auto identity_of(Dim3 block) { return std::tuple(block.x, block.y, block.z); }
+auto identity_of(Grid grid) { return std::pair(grid.rule, grid.count); }
+auto identity_of(auto value) { return value; }
+
+template <class Value>
+std::vector<Value> parse_list(std::string_view text, Value (*parse)(std::string_view)) {
+  std::vector<Value> values;
+  std::set<decltype(identity_of(Value{}))> seen;
+  for (const std::string& piece : split(text, ",")) {
+    const Value value = parse(piece);
+    if (seen.insert(identity_of(value)).second) values.push_back(value);
+  }
+  return values;
+}
+
+Variant parse_variant(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (const VariantInfo& variant : variants) names.emplace_back(variant.name);
+  return static_cast<Variant>(parse_choice(text, names));
+}
+
+Dim3 parse_block(std::string_view text) {
+  std::vector<std::string> extents = split(text, "x");
+  if (extents.size() > 3) {
+    throw harness::InputError(
+        fmt::format("{} has {} dimensions; a block has at most 3", in_quotes(text), extents.size()));
+  }
+  extents.resize(3, "1");
+  const auto extent = [&](size_t axis) { return parse_u32(extents[axis], 1, max_block_extent); };
+  return in_context("block " + in_quotes(text), [&] { return Dim3{extent(0), extent(1), extent(2)}; });
+}
+
+Grid parse_grid(std::string_view text) {
+  if (text == "cover") return Grid::cover();
+  return in_context(
+      fmt::format("grid {} must be a count, a count with 'sm', or 'cover'", in_quotes(text)), [&] {
+        if (!text.ends_with("sm")) return Grid::blocks(parse_u32(text, 1, max_grid_blocks));
+        return Grid::per_multiprocessor(parse_u32(text.substr(0, text.size() - 2), 1, max_grid_blocks));
+      });
+}
+
+u32 parse_bytes(std::string_view text) {
+  if (text.ends_with("ib")) text.remove_suffix(1);
+  return parse_u32(text, 0, 1U << 30);
+}
+
+u32 parse_stream_count(std::string_view text) { return parse_u32(text, 1, max_streams); }
+
+}  // namespace
+
+std::vector<Variant> parse_variants(std::string_view text) { return parse_list(text, parse_variant); }
+std::vector<Dim3> parse_blocks(std::string_view text) { return parse_list(text, parse_block); }
+std::vector<Grid> parse_grids(std::string_view text) { return parse_list(text, parse_grid); }
+std::vector<u32> parse_shared_bytes(std::string_view text) { return parse_list(text, parse_bytes); }
+std::vector<u32> parse_streams(std::string_view text) { return parse_list(text, parse_stream_count); }
+
+}  // namespace redtune::tuner

@@ -1,0 +1,135 @@
+#include "tuner/input/request.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "harness/catalog.hpp"
+#include "tuner/input/values.hpp"
+
+namespace redtune::tuner {
+
+using harness::InputError;
+using harness::Workload;
+
+namespace {
+
+constexpr std::array<std::string_view, 2> offset_types = {"i32", "i64"};
+constexpr u64 boundary_bytes = 256;
+
+std::string parse_operator(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (const harness::OperatorInfo& op : harness::operators()) names.push_back(op.name);
+  return std::string(names[parse_choice(text, names)]);
+}
+
+void parse_shape(std::string_view text, Request& request) {
+  const std::vector<std::string> extents = split(text, "x");
+  if (extents.size() > 2) {
+    throw InputError(
+        fmt::format("{} has {} dimensions; a shape has 1 or 2", in_quotes(text), extents.size()));
+  }
+  for (const std::string& extent : extents) {
+    const std::vector<std::string> ends = split(extent, "..");
+    if (ends.size() > (request.range ? 1U : 2U)) {
+      throw InputError(fmt::format("{} has more than one range; a shape may have one", in_quotes(text)));
+    }
+    const u64 first = parse_count(ends.front(), {ends.size() - 1, max_elements});
+    const u64 last = parse_count(ends.back(), {first, max_elements});
+    if (first < last) request.range = SizeRange{request.workload.shape.size(), {first, last}};
+    request.workload.shape.push_back(last);
+  }
+}
+
+void check_shape(const Workload& workload) {
+  const std::string_view layout = harness::name_of(workload.layout);
+  const bool has_rows = workload.shape.size() == 2;
+  if (!has_rows && (workload.layout == Layout::rows || workload.layout == Layout::columns)) {
+    throw InputError(
+        fmt::format("layout {} needs a shape of ROWSxCOLUMNS, not {}", layout, workload.shape[0]));
+  }
+  if (has_rows && workload.layout == Layout::segments) {
+    throw InputError(
+        fmt::format("layout segments needs a shape of one number, the elements in all segments, not {}",
+                    fmt::join(workload.shape, "x")));
+  }
+  if (!has_rows) {
+    if (workload.pitch != 0) throw InputError("pitch needs a shape of ROWSxCOLUMNS");
+    return;
+  }
+  if (workload.pitch != 0 && workload.pitch < workload.shape[1]) {
+    throw InputError(
+        fmt::format("pitch {} is less than a row's {} elements", workload.pitch, workload.shape[1]));
+  }
+  const u64 stride = std::max({workload.pitch, workload.shape[1], u64{1}});
+  if (workload.shape[0] > max_elements / stride) {
+    throw InputError(fmt::format("{} rows of {} elements are more than the limit of {} elements",
+                                 workload.shape[0], stride, max_elements));
+  }
+}
+
+void check_segments(const Workload& workload) {
+  const bool has_law = workload.lengths.kind != harness::LengthLaw::Kind::none;
+  const bool has_file = !workload.offsets_file.empty();
+  if (workload.layout != Layout::segments) {
+    if (!has_law && !has_file && workload.offset_bytes == 0) return;
+    throw InputError(fmt::format("lengths, offsets and offset-type are for layout segments, not {}",
+                                 harness::name_of(workload.layout)));
+  }
+  if (has_law == has_file) throw InputError("layout segments needs either lengths or offsets, and not both");
+  if (constexpr u64 limit = std::numeric_limits<int>::max();
+      workload.offset_bytes == 4 && workload.shape[0] > limit) {
+    throw InputError(fmt::format("i32 offsets reach {} elements, not {}; use i64", limit, workload.shape[0]));
+  }
+}
+
+}  // namespace
+
+Request parse_request(const WorkloadFields& fields) {
+  Request request;
+  Workload& workload = request.workload;
+  using Text = const std::string&;
+  const auto read = [&fields](const char* key, const auto& take) {
+    if (const auto field = fields.find(key); field != fields.end())
+      in_context(key, [&] { take(field->second); });
+  };
+  if (fields.contains("lengths") || fields.contains("offsets")) workload.layout = Layout::segments;
+  read("layout",
+       [&](Text text) { workload.layout = static_cast<Layout>(parse_choice(text, harness::layout_names)); });
+  read("op", [&](Text text) { workload.op = parse_operator(text); });
+  read("type",
+       [&](Text text) { workload.type = static_cast<Type>(parse_choice(text, harness::type_names)); });
+  read("shape", [&](Text text) { parse_shape(text, request); });
+  read("lengths", [&](Text text) { workload.lengths = parse_length_law(text); });
+  read("offsets", [&](Text text) { workload.offsets_file = text; });
+  read("offset-type", [&](Text text) { workload.offset_bytes = 4U << parse_choice(text, offset_types); });
+  read("pitch", [&](Text text) { workload.pitch = parse_count(text, {0, max_elements}); });
+  read("misalign", [&](Text text) {
+    const u64 most = boundary_bytes / harness::bytes_of(workload.type) - 1;
+    workload.misalign = static_cast<u32>(parse_count(text, {0, most}));
+  });
+  if (workload.shape.empty())
+    throw InputError("a workload needs a shape, such as 16Mi, 4096x1000 or 1Ki..1Gi");
+  check_shape(workload);
+  check_segments(workload);
+  if (!request.range && workload.pitch == workload.shape.back())
+    workload.pitch = 0;  // One name for one workload.
+  return request;
+}
+
+std::string workload_name(const Workload& workload) {
+  std::string name = fmt::format("{}/{}/{}/{}", harness::name_of(workload.layout), workload.op,
+                                 harness::name_of(workload.type), fmt::join(workload.shape, "x"));
+  if (const std::string law = length_law_text(workload.lengths); !law.empty()) name += "/" + law;
+  // Without its folder, so that a baseline's names hold in another checkout.
+  if (!workload.offsets_file.empty())
+    name += "/" + std::filesystem::path(workload.offsets_file).filename().string();
+  if (workload.offset_bytes != 0) name += fmt::format("/offset-type=i{}", 8 * workload.offset_bytes);
+  if (workload.pitch != 0) name += fmt::format("/pitch={}", workload.pitch);
+  if (workload.misalign != 0) name += fmt::format("/misalign={}", workload.misalign);
+  return name;
+}
+
+}  // namespace redtune::tuner

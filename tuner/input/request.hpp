@@ -1,0 +1,53 @@
+// A workload as the user asks for it, by flags or by an entry of a suite.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "harness/workload.hpp"
+
+namespace redtune::tuner {
+
+// Each is both a flag and a key of a suite's entries.
+struct WorkloadKey {
+  const char* name;
+  const char* value_name;
+  const char* help;
+};
+
+inline constexpr auto workload_keys = std::to_array<WorkloadKey>({
+    {"op", "OP", "The operator; 'redtune list' names them (default sum)"},
+    {"type", "TYPE", "The element type (default f32)"},
+    {"shape", "SHAPE", "Elements (16Mi), rows x columns (4096x1000), or a range (1Ki..1Gi)"},
+    {"layout", "LAYOUT", "whole, rows, columns or segments (default whole; segments if they are described)"},
+    {"lengths", "LAW", "Segment lengths: uniform:MIN:MAX, equal:LEN or pareto:MIN:MAX"},
+    {"offsets", "FILE.npy", "Segment offsets, whose lengths repeat until they fill the shape"},
+    {"offset-type", "i32|i64", "The type of the offsets (default: the narrowest that fits)"},
+    {"pitch", "N", "Elements from one row to the next (default: no padding)"},
+    {"misalign", "N", "Elements by which the input starts past a 256-byte boundary (default 0)"},
+});
+
+using WorkloadFields = std::map<std::string, std::string>;
+
+inline constexpr u64 max_elements = u64{1} << 48;
+
+// One dimension of the shape runs over `sizes`.
+struct SizeRange {
+  size_t dimension = 0;
+  Range sizes;
+};
+
+struct Request {
+  harness::Workload workload;  // At the largest size, if there is a range.
+  std::optional<SizeRange> range;
+};
+
+// Throws InputError for a bad value, and for values that do not go together.
+Request parse_request(const WorkloadFields& fields);
+
+// Such as rows/argmax/f16/32x128256, or segments/sum/f32/1024/uniform:0:15/misalign=1.
+std::string workload_name(const harness::Workload& workload);
+
+}  // namespace redtune::tuner

@@ -1,0 +1,159 @@
+#include "tuner/files.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "harness/errors.hpp"
+
+namespace redtune::tuner {
+namespace {
+
+namespace fs = std::filesystem;
+using harness::InputError;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+[[noreturn]] void fail(std::string_view verb, const fs::path& path, int error = errno) {
+  throw InputError(
+      fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(error)));
+}
+
+// Checked before parsing, because copying or printing a parsed value recurses once a level.
+bool nests_too_deeply(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.size() && depth <= max_json_depth; ++i) {
+    const char c = text[i];
+    if (c == '"') in_string = !in_string;
+    if (in_string && c == '\\') ++i;
+    if (!in_string && (c == '[' || c == '{')) ++depth;
+    if (!in_string && (c == ']' || c == '}')) --depth;
+  }
+  return depth > max_json_depth;
+}
+
+// Unlike canonical(), this follows a link whose target does not exist yet.
+fs::path follow_links(const fs::path& path) {
+  constexpr int max_links = 40;
+  fs::path target = path;
+  std::error_code error;
+  for (int links = 0; fs::is_symlink(target, error); ++links) {
+    if (links == max_links) fail("write", path, ELOOP);
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  return target;
+}
+
+// Renaming over the file behind /dev/stdout would cut it off from the shell's redirection.
+std::FILE* standard_stream_of(const struct stat& file) {
+  for (std::FILE* stream : {stdout, stderr}) {
+    struct stat opened{};
+    if (fstat(fileno(stream), &opened) == 0 && opened.st_dev == file.st_dev && opened.st_ino == file.st_ino) {
+      return stream;
+    }
+  }
+  return nullptr;
+}
+
+bool write_all(std::FILE* file, std::string_view text) {
+  return file != nullptr && std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
+         std::fflush(file) == 0;
+}
+
+void replace_file(const fs::path& path, std::string_view text, const struct stat* existing) {
+  const fs::path target = follow_links(path);
+  const fs::path temporary =
+      target.parent_path() / fmt::format(".redtune-{:08x}.tmp", std::random_device{}());
+  const File file(std::fopen(temporary.c_str(), "wxe"));
+  if (!file) fail("write", path);
+  const int descriptor = fileno(file.get());
+  if ((existing != nullptr && fchmod(descriptor, existing->st_mode & 07777) != 0) ||
+      !write_all(file.get(), text) || fsync(descriptor) != 0 ||
+      std::rename(temporary.c_str(), target.c_str()) != 0) {
+    const int error = errno;
+    std::remove(temporary.c_str());
+    fail("write", path, error);
+  }
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const auto check_size = [&](size_t bytes) {
+    if (bytes <= max_file_bytes) return;
+    throw InputError(
+        fmt::format("{} is larger than the limit of {} MiB", path.string(), max_file_bytes >> 20));
+  };
+  const File file(std::fopen(path.c_str(), "rbe"));
+  struct stat status{};
+  if (!file || fstat(fileno(file.get()), &status) != 0) fail("read", path);
+  check_size(status.st_size);
+  std::string text;
+  text.reserve(status.st_size);
+  std::array<char, 1 << 16> chunk{};
+  while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    check_size(text.size() + count);
+    text.append(chunk.data(), count);
+  }
+  if (std::ferror(file.get()) != 0) fail("read", path);
+  return text;
+}
+
+nlohmann::json read_json(const fs::path& path) {
+  const std::string text = read_file(path);
+  if (nests_too_deeply(text)) {
+    throw InputError(
+        fmt::format("{} nests deeper than the limit of {} levels", path.string(), max_json_depth));
+  }
+  try {
+    return nlohmann::json::parse(text);
+  } catch (const nlohmann::json::exception& error) {
+    // The library's message starts with its own error code, and may quote a token of any length.
+    const std::string_view message = error.what();
+    throw InputError(
+        fmt::format("{} is not valid JSON: {}", path.string(), message.substr(message.find("] ") + 2, 240)));
+  }
+}
+
+void check_writable(const fs::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0) {
+    if (standard_stream_of(status) != nullptr) return;
+    if (S_ISDIR(status.st_mode)) fail("write", path, EISDIR);
+    if (access(path.c_str(), W_OK) != 0) fail("write", path);
+    if (!S_ISREG(status.st_mode)) return;
+  } else if (errno != ENOENT || !path.has_filename()) {
+    fail("write", path);
+  }
+  if (access((follow_links(path).parent_path() / ".").c_str(), W_OK) != 0) fail("write", path);
+}
+
+void write_file_atomically(const fs::path& path, std::string_view text) {
+  check_writable(path);
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) {
+    replace_file(path, text, nullptr);
+  } else if (std::FILE* stream = standard_stream_of(status)) {
+    if (!write_all(stream, text)) fail("write", path);
+  } else if (S_ISREG(status.st_mode)) {
+    replace_file(path, text, &status);
+  } else {
+    const File file(std::fopen(path.c_str(), "we"));
+    if (!write_all(file.get(), text)) fail("write", path);
+  }
+}
+
+}  // namespace redtune::tuner

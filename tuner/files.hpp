@@ -1,0 +1,30 @@
+// Whole files in and out. Every failure is a harness::InputError that names the file.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace redtune::tuner {
+
+inline constexpr std::size_t max_file_bytes = std::size_t{256} << 20;
+inline constexpr int max_json_depth = 64;
+
+// Also reads pipes. Refuses more than max_file_bytes.
+std::string read_file(const std::filesystem::path& path);
+
+// Skips a byte order mark. Refuses nesting past max_json_depth.
+nlohmann::json read_json(const std::filesystem::path& path);
+
+// A regular file holds either its old contents or all of `text`, whatever happens, and keeps its
+// permissions. A symbolic link stays one, and its target is replaced. A device, a pipe, or the file that
+// standard output already goes to, is written in place.
+void write_file_atomically(const std::filesystem::path& path, std::string_view text);
+
+// Fails as write_file_atomically would, so that a bad path is known before a long run. Changes nothing.
+void check_writable(const std::filesystem::path& path);
+
+}  // namespace redtune::tuner

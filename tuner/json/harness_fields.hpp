@@ -1,0 +1,88 @@
+// The JSON form of the harness's types. A field added later must be `optional`, so that older reports
+// still open, and must be added to docs/report.schema.json.
+#pragma once
+
+#include "harness/measurer.hpp"
+#include "tuner/json/fields.hpp"
+
+namespace redtune::tuner::json {
+
+inline constexpr std::array<std::string_view, 4> length_law_names = {"none", "uniform", "equal", "pareto"};
+
+void fields(auto& io, DeviceLimits& limits) {
+  io("architecture", limits.architecture);
+  io("multiprocessors", limits.multiprocessors);
+  io("max_block_threads", limits.max_block_threads);
+  io("max_block", limits.max_block);
+  io("max_grid", limits.max_grid);
+  io("max_block_shared_bytes", limits.max_block_shared_bytes);
+  io("reserved_block_shared_bytes", limits.reserved_block_shared_bytes);
+  io("multiprocessor_threads", limits.multiprocessor_threads);
+  io("multiprocessor_blocks", limits.multiprocessor_blocks);
+  io("multiprocessor_registers", limits.multiprocessor_registers);
+  io("multiprocessor_shared_bytes", limits.multiprocessor_shared_bytes);
+  io("cooperative_launch", limits.cooperative_launch);
+  io("cluster_launch", limits.cluster_launch);
+}
+
+void fields(auto& io, harness::Device& device) {
+  io("name", device.name);
+  io("peak_gb_per_s", device.peak_gb_per_s);
+  io("uuid", device.uuid);
+  io("memory_bytes", device.memory_bytes);
+  io("l2_bytes", device.l2_bytes);
+  io("clock_khz", device.clock_khz);
+  io("memory_clock_khz", device.memory_clock_khz);
+  io("memory_bus_bits", device.memory_bus_bits);
+  io("limits", device.limits);
+}
+
+void fields(auto& io, harness::LengthLaw& law) {
+  io("law", Named{law.kind, length_law_names});
+  io("min", law.min);
+  io("max", law.max);
+}
+
+void fields(auto& io, harness::Workload& workload) {
+  io("layout", Named{workload.layout, harness::layout_names});
+  io("op", workload.op);
+  io("type", Named{workload.type, harness::type_names});
+  io("shape", workload.shape);
+  io.optional("pitch", workload.pitch, workload.pitch != 0);
+  io.optional("misalign", workload.misalign, workload.misalign != 0);
+  io.optional("lengths", workload.lengths, workload.lengths != harness::LengthLaw{});
+  io.optional("offsets_file", workload.offsets_file, !workload.offsets_file.empty());
+  io.optional("offset_bytes", workload.offset_bytes, workload.offset_bytes != 0);
+}
+
+void fields(auto& io, Problem& problem) {
+  io("layout", Named{problem.layout, harness::layout_names});
+  io("rows", problem.rows);
+  io("columns", problem.columns);
+  io("pitch", problem.pitch);
+  io("offset_bytes", problem.offset_bytes);
+  io("misalignment_bytes", problem.misalignment_bytes);
+  io("element_bytes", problem.traits.element_bytes);
+  io("state_bytes", problem.traits.state_bytes);
+  io("result_bytes", problem.traits.result_bytes);
+  io("order_free", problem.traits.order_free);
+}
+
+void fields(auto& io, harness::CompiledVariant& variant) {
+  io("registers", variant.limits.registers);
+  io("static_shared_bytes", variant.limits.static_shared_bytes);
+  io("max_block_threads", variant.limits.max_block_threads);
+  io.optional("error", variant.error, !variant.error.empty());
+}
+
+// `launched_grid` is what the candidate's rule came to, where that is known.
+void fields(auto& io, harness::Candidate& candidate, Dim3* launched_grid = nullptr) {
+  io("variant", candidate.variant);
+  io("block", candidate.block);
+  if (launched_grid != nullptr) io("grid", *launched_grid);
+  io("grid_rule", candidate.grid);
+  io("shared_bytes", candidate.shared_bytes);
+  io("streams", candidate.streams);
+}
+
+}  // namespace redtune::tuner::json

@@ -1,0 +1,26 @@
+// Figures derived from a report, so that every output agrees on them.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "tuner/report.hpp"
+
+namespace redtune::tuner {
+
+// The bytes that any kernel must read and write.
+u64 moved_bytes(const WorkloadResult& result);
+
+// Zero where the time, or the peak, is zero.
+double gb_per_s(const WorkloadResult& result, double time_us);
+double percent_of_peak(const harness::Device& device, double gb_per_s);
+
+// The winner against a yardstick. Empty if either is missing.
+std::optional<double> time_over_floor(const WorkloadResult& result);
+std::optional<double> speedup_on(const WorkloadResult& result, const std::string& peer);
+
+size_t configs_measured(const WorkloadResult& result);
+std::map<Verdict, size_t> count_verdicts(const Report& report);
+
+}  // namespace redtune::tuner

@@ -1,0 +1,13 @@
+// The short summary of a run: a line a workload.
+#pragma once
+
+#include <string>
+
+#include "tuner/report.hpp"
+
+namespace redtune::tuner {
+
+std::string render_table(const Report& report);
+std::string render_markdown(const Report& report);
+
+}  // namespace redtune::tuner

@@ -1,0 +1,48 @@
+// A report as a JSON file; docs/report-format.md describes it. Reading is strict about the fields that it
+// knows and ignores the rest. Every failure is a harness::InputError that names the field.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "tuner/report.hpp"
+
+namespace redtune::tuner {
+
+inline constexpr u32 report_version = 1;
+
+Report read_report(const std::filesystem::path& path);
+void write_report(const Report& report, const std::filesystem::path& path);
+
+// The same without the file. `file` is for messages.
+Report parse_report(const nlohmann::json& document, const std::string& file);
+std::string render_report(const Report& report);
+
+}  // namespace redtune::tuner
+
+// For nlohmann::json's conversions, which look in the namespace of the type.
+namespace redtune {
+
+void to_json(nlohmann::json& out, const Dim3& value);
+void to_json(nlohmann::json& out, const Grid& value);
+void to_json(nlohmann::json& out, const Problem& value);
+void from_json(const nlohmann::json& in, Dim3& value);
+void from_json(const nlohmann::json& in, Grid& value);
+void from_json(const nlohmann::json& in, Problem& value);
+
+}  // namespace redtune
+
+namespace redtune::harness {
+
+void to_json(nlohmann::json& out, const Device& value);
+void to_json(nlohmann::json& out, const Workload& value);
+void to_json(nlohmann::json& out, const Candidate& value);
+void to_json(nlohmann::json& out, const CompiledVariant& value);
+void from_json(const nlohmann::json& in, Device& value);
+void from_json(const nlohmann::json& in, Workload& value);
+void from_json(const nlohmann::json& in, Candidate& value);
+void from_json(const nlohmann::json& in, CompiledVariant& value);
+
+}  // namespace redtune::harness

@@ -1,1 +1,54 @@
 #include "harness/catalog.hpp"
+
+#include <limits>
+
+#include "harness/dispatch.hpp"
+#include "redtune/traits.hpp"
+
+namespace redtune::harness {
+
+const std::vector<OperatorInfo>& operators() {
+#define REDTUNE_ROW(Name, text, summary) {text, #Name, summary},
+  static const std::vector<OperatorInfo> table = {REDTUNE_OPERATORS(REDTUNE_ROW)};
+#undef REDTUNE_ROW
+  return table;
+}
+
+OperatorTraits traits_of(std::string_view op, Type type) {
+  return with_bound_operator(op, type, []<class Op, class T>(Op, T) { return redtune::traits_of<Op, T>(); });
+}
+
+Problem problem_of(const Workload& workload, u64 segments) {
+  Problem problem;
+  problem.layout = workload.layout;
+  problem.traits = traits_of(workload.op, workload.type);
+  problem.rows = workload.shape.size() == 2 ? workload.shape.front() : 1;
+  problem.columns = workload.shape.back();
+  problem.pitch = workload.pitch != 0 ? workload.pitch : problem.columns;
+  problem.misalignment_bytes = workload.misalign * bytes_of(workload.type) % vector_bytes;
+  if (workload.layout == Layout::whole && problem.pitch == problem.columns) {
+    problem.columns = problem.pitch = problem.rows * problem.columns;
+    problem.rows = 1;
+  }
+  if (workload.layout == Layout::segments) {
+    const u32 narrowest = problem.columns <= std::numeric_limits<int>::max() ? 4 : 8;
+    problem.rows = segments;
+    problem.offset_bytes = workload.offset_bytes != 0 ? workload.offset_bytes : narrowest;
+  }
+  return problem;
+}
+
+std::optional<Config> config_of(const Candidate& candidate) {
+  for (const VariantInfo& variant : variants) {
+    if (candidate.variant == variant.name) {
+      return Config{variant.id, candidate.block, candidate.grid, candidate.shared_bytes, candidate.streams};
+    }
+  }
+  return std::nullopt;
+}
+
+Candidate candidate_of(const Config& config) {
+  return {info(config.variant).name, config.block, config.grid, config.shared_bytes, config.streams};
+}
+
+}  // namespace redtune::harness

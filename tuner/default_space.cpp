@@ -1,1 +1,151 @@
 #include "tuner/default_space.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "redtune/defaults.hpp"
+
+namespace redtune::tuner {
+namespace {
+
+// No GPU returns a load sooner, from DRAM or from L1, or takes more than this into a multiprocessor.
+constexpr double memory_trip_us = 0.2;
+constexpr double cached_trip_us = 0.008;
+constexpr double multiprocessor_bytes_per_clock = 128;
+
+// The rungs of the ladder are there to be compared, and get a small space.
+bool is_contender(const VariantInfo& variant) {
+  return variant.finish == Finish::tagged || variant.finish == Finish::collector ||
+         variant.finish == Finish::none;
+}
+
+// Blocks whose x is a power of two within a factor of `reach` of `lanes`.
+std::vector<Dim3> blocks_around(u64 lanes, u32 reach, std::initializer_list<u32> sizes) {
+  std::vector<Dim3> blocks;
+  for (const u32 threads : sizes) {
+    const u64 middle = std::clamp<u64>(lanes, 1, threads);
+    for (u32 x = 1; x <= threads; x *= 2) {
+      if (u64{x} * reach >= middle && x <= middle * reach) blocks.push_back({x, threads / x, 1});
+    }
+  }
+  return blocks;
+}
+
+std::vector<Dim3> column_blocks(const VariantInfo& variant, const Problem& problem) {
+  const u64 row_threads =
+      divide_up(problem.columns, thread_columns(variant.load, problem.traits.element_bytes));
+  std::vector<Dim3> blocks;
+  for (const u32 threads : {128U, 256U, 512U, 1024U}) {
+    for (u32 x = 1; x <= threads; x *= 2) {
+      const bool folds = x == threads && problem.pitch == problem.columns;
+      const bool filled = (x < 2 * row_threads && threads / x <= std::max<u64>(problem.rows, 1)) || folds;
+      if ((filled || x == threads) && (x >= 8 || x >= row_threads)) blocks.push_back({x, threads / x, 1});
+    }
+    if (row_threads > 0 && row_threads < threads && !is_power_of_two(row_threads)) {
+      blocks.push_back({static_cast<u32>(row_threads), static_cast<u32>(threads / row_threads), 1});
+    }
+  }
+  return blocks;
+}
+
+}  // namespace
+
+std::vector<Variant> default_variants(const Problem& problem, const DeviceLimits& device) {
+  const bool padded_whole = problem.layout == Layout::whole && problem.rows > 1;
+  const u64 row_bytes = problem.columns * problem.traits.element_bytes;
+  std::vector<Variant> chosen;
+  for (const VariantInfo& variant : variants) {
+    if (!serves(variant, problem.layout) || variant.min_architecture > device.architecture) continue;
+    if (problem.layout == Layout::whole && (variant.load == Load::pitched) != padded_whole) continue;
+    if (problem.layout == Layout::rows) {
+      const bool splits_rows = variant.finish != Finish::none;
+      if (splits_rows && (row_bytes < 4096 || problem.rows > device.max_grid.y)) continue;
+      if (variant.load == Load::row_tile && problem.pitch * problem.traits.element_bytes > 8192) continue;
+    }
+    chosen.push_back(variant.id);
+  }
+  return chosen;
+}
+
+std::vector<Dim3> default_blocks(Variant variant, const Problem& problem) {
+  const VariantInfo& row = info(variant);
+  const u64 row_bytes = problem.columns * problem.traits.element_bytes;
+  switch (row.load) {
+    case Load::pitched:
+    case Load::row_lanes:
+      return blocks_around(row_bytes / (u64{vector_bytes} * row.unroll), 8, {64, 128, 256, 512, 1024});
+    case Load::row_tile: return blocks_around(row_bytes / 128, 4, {64, 128, 256, 512});
+    case Load::column_vector:
+    case Load::column_unaligned: return column_blocks(row, problem);
+    case Load::segment_words:
+    case Load::segment_vectors: return {{64}, {128}, {256}, {512}};
+    default: break;
+  }
+  if (is_contender(row)) return {{64}, {128}, {192}, {256}, {384}, {512}, {768}, {1024}};
+  return {{128}, {256}, {512}, {1024}};
+}
+
+std::vector<Grid> default_grids(Variant variant, Dim3 block, const Problem& problem,
+                                const DeviceLimits& device) {
+  const VariantInfo& row = info(variant);
+  std::vector<Grid> grids = {Grid::cover()};
+  if (row.load == Load::element) return grids;
+  const u64 full = std::max<u64>(1, device.multiprocessor_threads / volume(block));
+  for (const u32 count : {1U, 2U, 3U, 4U, 5U, 6U, 8U, 10U, 12U, 16U, 24U, 32U, 64U, 128U}) {
+    const bool useful = u64{count} * 16 >= full && count <= full * 16;
+    if (useful && (is_contender(row) || (is_power_of_two(count) && count <= full * 2))) {
+      grids.push_back(Grid::per_multiprocessor(count));
+    }
+  }
+  // A small input may be best left to a few blocks.
+  const u64 block_bytes = read_bytes(problem) / device.multiprocessors;
+  for (u32 count = 1; block_bytes < 65536 && count < device.multiprocessors; count *= 2) {
+    if (count == 1 || is_contender(row)) grids.push_back(Grid::blocks(count));
+  }
+  return grids;
+}
+
+std::vector<u32> default_shared_bytes(Variant variant, Dim3 block, const Problem& problem) {
+  const VariantInfo& row = info(variant);
+  const auto needed = static_cast<u32>(std::min<u64>(needed_shared_bytes(row, block, problem), 1U << 30));
+  std::vector<u32> sizes = {needed};
+  if (row.load == Load::bulk) {
+    sizes.push_back(2 * needed);
+  } else if (row.load == Load::row_tile) {
+    for (const u32 tile : {4096U, 8192U, 16384U, 24576U, 32768U}) {
+      if (tile > needed) sizes.push_back(tile + detail::stage_slack_bytes);
+    }
+  } else if (problem.layout == Layout::segments) {
+    for (const u32 depth : {2U, 3U, 4U, 6U, 8U, 12U, 16U}) sizes.push_back(depth * needed);
+  }
+  return sizes;
+}
+
+// Splitting one device array only adds a fork and a join: a few configs show by how much.
+std::vector<u32> default_streams(const Config& config, const Problem& /*problem*/) {
+  const bool shown = is_contender(info(config.variant)) && volume(config.block) == 256 &&
+                     config.grid.rule == Grid::Rule::per_multiprocessor && config.grid.count == 2;
+  return shown ? std::vector<u32>{1, 2, 4} : std::vector<u32>{1};
+}
+
+LowerBound lower_bound(const Plan& plan, const Problem& problem, const harness::Device& device,
+                       bool warm_cache) {
+  const double clocks_per_us = device.clock_khz / 1e3;
+  u64 blocks = 0;
+  for (const Launch& launch : plan.launches) blocks += volume(launch.grid);
+  const u64 busy = std::clamp<u64>(blocks, 1, device.limits.multiprocessors);
+  const double by_trips =
+      static_cast<double>(plan.serial_loads) * (warm_cache ? cached_trip_us : memory_trip_us);
+  const double by_width = static_cast<double>(read_bytes(problem)) /
+                          (static_cast<double>(busy) * multiprocessor_bytes_per_clock * clocks_per_us);
+  // A warp may merge its atomics into one.
+  const double by_atomics = static_cast<double>(plan.serial_atomics) / warp_threads / clocks_per_us;
+  if (by_atomics > std::max(by_trips, by_width)) {
+    return {by_atomics, fmt::format("{} atomics on one address", plan.serial_atomics)};
+  }
+  if (by_trips > by_width) return {by_trips, fmt::format("{} trips to memory in a row", plan.serial_loads)};
+  return {by_width, fmt::format("{} multiprocessors read it all", busy)};
+}
+
+}  // namespace redtune::tuner

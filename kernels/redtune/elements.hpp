@@ -1,0 +1,111 @@
+// Element types: their limits, the registers they are worked on in, and packs of them.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include "redtune/base.hpp"
+
+namespace redtune {
+
+template <class A, class B>
+inline constexpr bool is_same = false;
+template <class A>
+inline constexpr bool is_same<A, A> = true;
+
+template <bool Condition, class Then, class Else>
+struct Choose {
+  using Type = Then;
+};
+template <class Then, class Else>
+struct Choose<false, Then, Else> {
+  using Type = Else;
+};
+template <bool Condition, class Then, class Else>
+using Either = typename Choose<Condition, Then, Else>::Type;
+
+template <class T>
+inline constexpr bool is_half = is_same<T, __half> || is_same<T, __nv_bfloat16>;
+template <class T>
+inline constexpr bool is_float = is_half<T> || is_same<T, float> || is_same<T, double>;
+
+template <class T>
+inline constexpr bool is_signed = static_cast<Either<is_float<T>, int, T>>(-1) < 1;
+
+// The narrowest register type that holds every T.
+template <class T>
+using Wide = Either<is_half<T>, float, Either<(sizeof(T) < 4), int, T>>;
+
+// The type of a mean, a variance or a norm.
+template <class T>
+using Real = Either<is_float<T> && sizeof(T) <= 4, float, double>;
+
+template <class To, class From>
+REDTUNE_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  memcpy(static_cast<void*>(&to), &from, sizeof(To));
+  return to;
+}
+
+template <class T>
+REDTUNE_INLINE Wide<T> widen(T x) {
+  if constexpr (is_same<T, __half>) {
+    return __half2float(x);
+  } else if constexpr (is_same<T, __nv_bfloat16>) {
+    return __bfloat162float(x);
+  } else {
+    return x;  // NOLINT(*-signed-char-misuse): i8 is a number.
+  }
+}
+
+template <class T>
+REDTUNE_INLINE T narrow(Wide<T> x) {
+  if constexpr (is_same<T, __half>) {
+    return __float2half(x);
+  } else if constexpr (is_same<T, __nv_bfloat16>) {
+    return __float2bfloat16(x);
+  } else {
+    return static_cast<T>(x);
+  }
+}
+
+// The highest or the lowest T; infinite for floats.
+template <class T, bool Highest>
+REDTUNE_INLINE Wide<T> extreme_of() {
+  if constexpr (is_same<T, double>) {
+    return bit_cast<double>(Highest ? 0x7ff0000000000000ULL : 0xfff0000000000000ULL);
+  } else if constexpr (is_float<T>) {
+    return bit_cast<float>(Highest ? 0x7f800000U : 0xff800000U);
+  } else {
+    constexpr auto highest = static_cast<T>(~u64{0} >> (64 - 8 * sizeof(T) + (is_signed<T> ? 1 : 0)));
+    return widen(Highest ? highest : static_cast<T>(~highest));
+  }
+}
+
+template <class T>
+REDTUNE_INLINE bool is_nan(T x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+// N elements that one load brings. Narrow ones are kept in whole words, so that the compiler does not
+// spread them over a register each, and packed arithmetic can take them as they are.
+template <class T, int N>
+struct alignas(N == 1 ? alignof(T) : lesser<u64>(sizeof(T) * N, vector_bytes)) Pack {
+  static constexpr bool packed = sizeof(T) < 4 && N * sizeof(T) >= 4;
+  static constexpr int units = packed ? static_cast<int>(N * sizeof(T) / 4) : N;
+  static constexpr int per_unit = N / units;
+  using Bits = Either<sizeof(T) == 1, unsigned char, unsigned short>;
+
+  Either<packed, u32, T> unit[units];
+
+  REDTUNE_INLINE T operator[](int i) const {
+    if constexpr (packed) {
+      return bit_cast<T>(static_cast<Bits>(unit[i / per_unit] >> (i % per_unit * 8 * sizeof(T))));
+    } else {
+      return unit[i];
+    }
+  }
+};
+
+}  // namespace redtune

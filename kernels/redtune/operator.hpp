@@ -1,0 +1,170 @@
+// How kernels see an operator. An operator is a small copyable struct with
+//
+//   State identity() const;
+//   State lift(T x) const;                    or lift(T x, i64 index)
+//   State combine(State a, State b) const;    associative and commutative
+//
+// and any of these, for which this file has the defaults:
+//
+//   Result finish(State, u64 count) const;
+//   State lift_pack(Pack<T, N>) const;        a packed fast path
+//   struct Running;                           a long serial fold of states
+//   struct Accumulator<N>;                    a long serial fold of packs
+//   static constexpr bool order_free;         any order of combining gives the same bits
+//   static constexpr const char* name;        as it stands in a generated header
+//
+// One that works on many element types, as the built-in ones do, has a member template For<T> instead.
+#pragma once
+
+#include "redtune/elements.hpp"
+
+namespace redtune {
+
+template <class T>
+__host__ __device__ T value_of();  // For decltype alone.
+
+template <class...>
+using Void = void;
+
+template <template <class...> class Probe, class Enable, class... Types>
+inline constexpr bool detected = false;
+template <template <class...> class Probe, class... Types>
+inline constexpr bool detected<Probe, Void<Probe<Types...>>, Types...> = true;
+
+template <template <class...> class Probe, class... Types>
+inline constexpr bool has = detected<Probe, void, Types...>;
+
+template <class Op>
+using StateOf = decltype(value_of<const Op&>().identity());
+
+namespace probe {
+template <class Op, class T>
+using For = typename Op::template For<T>;
+template <class Op, class T>
+using IndexedLift = decltype(value_of<const Op&>().lift(value_of<T>(), i64{}));
+template <class Op, class P>
+using LiftPack = decltype(value_of<const Op&>().lift_pack(value_of<P>()));
+template <class Op>
+using Finish = decltype(value_of<const Op&>().finish(value_of<StateOf<Op>>(), u64{}));
+template <class Op>
+using Running = typename Op::Running;
+template <class Op>
+using Accumulator = typename Op::template Accumulator<1>;
+template <class Op>
+using OrderFree = decltype(Op::order_free);
+template <class Op>
+using Name = decltype(Op::name);
+}  // namespace probe
+
+template <class T, class Op>
+REDTUNE_INLINE auto bind_to(const Op& op) {
+  if constexpr (has<probe::For, Op, T>) {
+    return probe::For<Op, T>{};
+  } else {
+    return op;
+  }
+}
+
+template <class Op, class T>
+using Bound = decltype(bind_to<T>(value_of<Op>()));
+
+template <class Op, class T>
+REDTUNE_INLINE StateOf<Op> lift(const Op& op, T x, [[maybe_unused]] i64 index) {
+  if constexpr (has<probe::IndexedLift, Op, T>) {
+    return op.lift(x, index);
+  } else {
+    return op.lift(x);
+  }
+}
+
+// Lifts elements [First, First + Count) and combines them as a balanced tree.
+template <int First, int Count, class Op, class T, int N>
+REDTUNE_INLINE StateOf<Op> lift_tree(const Op& op, const Pack<T, N>& pack, i64 index = 0, i64 step = 0) {
+  if constexpr (Count == 1) {
+    return lift(op, pack[First], index + First * step);
+  } else {
+    return op.combine(lift_tree<First, Count / 2>(op, pack, index, step),
+                      lift_tree<First + Count / 2, Count - Count / 2>(op, pack, index, step));
+  }
+}
+
+// Element i of the pack has the index `index + i * step`.
+template <class Op, class T, int N>
+REDTUNE_INLINE StateOf<Op> lift_pack(const Op& op, const Pack<T, N>& pack, [[maybe_unused]] i64 index,
+                                     [[maybe_unused]] i64 step) {
+  if constexpr (N > 1 && has<probe::LiftPack, Op, Pack<T, N>>) {
+    return op.lift_pack(pack);
+  } else {
+    return lift_tree<0, N>(op, pack, index, step);
+  }
+}
+
+template <class Op>
+REDTUNE_INLINE auto finish(const Op& op, const StateOf<Op>& state, [[maybe_unused]] u64 count) {
+  if constexpr (has<probe::Finish, Op>) {
+    return op.finish(state, count);
+  } else {
+    return state;
+  }
+}
+
+template <class Op>
+using ResultOf = decltype(finish(value_of<Op>(), value_of<StateOf<Op>>(), 0));
+
+template <class Op>
+REDTUNE_INLINE constexpr bool is_order_free() {
+  if constexpr (has<probe::OrderFree, Op>) {
+    return Op::order_free;
+  } else {
+    return false;
+  }
+}
+
+template <class Op, bool Own = has<probe::Running, Op>>
+struct Running {
+  StateOf<Op> total;
+
+  REDTUNE_INLINE void start(const Op& op) { total = op.identity(); }
+  REDTUNE_INLINE void add(const Op& op, const StateOf<Op>& state) { total = op.combine(total, state); }
+  REDTUNE_INLINE StateOf<Op> state() const { return total; }
+};
+
+template <class Op>
+struct Running<Op, true> : Op::Running {};
+
+// Packs must come in rising order of index.
+template <class Op, class T, int N, bool Own = has<probe::Accumulator, Op>>
+struct Accumulator {
+  Running<Op> running;
+
+  REDTUNE_INLINE void start(const Op& op) { running.start(op); }
+  REDTUNE_INLINE void add(const Op& op, const Pack<T, N>& pack, i64 index, i64 step) {
+    running.add(op, lift_pack(op, pack, index, step));
+  }
+  REDTUNE_INLINE StateOf<Op> state(i64 /*step*/) const { return running.state(); }
+};
+
+template <class Op, class T, int N>
+struct Accumulator<Op, T, N, true> : Op::template Accumulator<N> {};
+
+// The operator of the partials stage, whose elements are Op's states.
+template <class Op>
+struct OnStates {
+  using State = StateOf<Op>;
+  Op inner;
+
+  struct Running : redtune::Running<Op> {
+    using Base = redtune::Running<Op>;
+    REDTUNE_INLINE void start(const OnStates& op) { Base::start(op.inner); }
+    REDTUNE_INLINE void add(const OnStates& op, const State& state) { Base::add(op.inner, state); }
+  };
+
+  REDTUNE_INLINE State identity() const { return inner.identity(); }
+  REDTUNE_INLINE State lift(const State& state) const { return state; }
+  REDTUNE_INLINE State combine(const State& a, const State& b) const { return inner.combine(a, b); }
+  REDTUNE_INLINE ResultOf<Op> finish(const State& state, u64 count) const {
+    return redtune::finish(inner, state, count);
+  }
+};
+
+}  // namespace redtune

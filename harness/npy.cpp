@@ -77,10 +77,11 @@ FileArray map_bytes(const std::string& path) {
   if (file.get() < 0 || fstat(file.get(), &status) != 0) throw InputError(errno_message());
   if (!S_ISREG(status.st_mode)) throw InputError("not a regular file");
   const auto size = static_cast<size_t>(status.st_size);
-  if (size == 0) return {};
+  if (size == 0) return {.shape = {0}};
   void* const address = mmap(nullptr, size, PROT_READ, MAP_SHARED, file.get(), 0);
   if (address == MAP_FAILED) throw InputError(errno_message());
-  return {.bytes = {static_cast<const char*>(address), size},
+  return {.shape = {size},
+          .bytes = {static_cast<const char*>(address), size},
           .mapping = std::shared_ptr<void>(address, [size](void* mapped) { munmap(mapped, size); })};
 }
 
@@ -157,6 +158,10 @@ std::vector<i64> checked_offsets(const FileArray& array, u64 elements) {
 }
 
 }  // namespace
+
+FileArray map_file(const std::string& path) {
+  return naming_the_file(path, [&] { return map_bytes(path); });
+}
 
 FileArray view_array(std::string_view contents, std::optional<Type> type) {
   if (contents.starts_with(npy_magic)) return view_npy(contents, type);

@@ -22,6 +22,9 @@ struct FileArray {
   std::shared_ptr<const void> mapping;  // Keeps `bytes` valid.
 };
 
+// A whole file as bytes, whatever it holds.
+FileArray map_file(const std::string& path);
+
 // A .npy file, whose dtype must agree with `type` if that is given, or else raw little-endian elements of
 // `type`. NumPy stores bf16 as two opaque bytes, so that too needs `type`.
 FileArray open_array(const std::string& path, std::optional<Type> type = {});

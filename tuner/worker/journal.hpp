@@ -28,7 +28,8 @@ class Journal final : public harness::Measurer {
   void expect(const harness::Workload& workload, const std::vector<std::string>& variants) override;
   std::vector<harness::Outcome> measure(const harness::Batch& batch) override;
 
-  // Deletes the file. Call it once the run's outputs are written.
+  // Deletes the file. Call it once the run's outputs are written. A journal that holds no outcome is deleted
+  // anyway.
   void finish();
 
  private:

@@ -19,7 +19,7 @@ struct WorkerOptions {
 };
 
 // Never throws DeviceLost: a config that faults or hangs on its own gets that as its outcome, now and in
-// later batches of the workload. The worker starts at once and dies with the thread that started it.
+// later batches of the workload. The worker starts at once, and never outlives this process.
 std::unique_ptr<harness::Measurer> open_worker(const harness::Settings& settings,
                                                const WorkerOptions& options = {});
 

@@ -1,0 +1,54 @@
+// The members of the Measurer's arguments and results, as codec.hpp carries them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/measurer.hpp"
+#include "tuner/worker/codec.hpp"
+
+namespace redtune::tuner::worker {
+
+// The arguments of prepare() and expect().
+struct Preparation {
+  harness::Workload workload;
+  std::vector<std::string> variants;
+
+  bool operator==(const Preparation&) const = default;
+};
+
+// A structured binding must name every member, so a member that is added to a struct fails to compile until
+// it is added to the struct's line here.
+#define REDTUNE_MEMBERS(Struct, ...)                \
+  template <>                                       \
+  struct Members<Struct> {                          \
+    static void visit(auto& value, auto& visitor) { \
+      auto& [__VA_ARGS__] = value;                  \
+      visitor(__VA_ARGS__);                         \
+    }                                               \
+  }
+
+REDTUNE_MEMBERS(Preparation, workload, variants);
+REDTUNE_MEMBERS(OperatorTraits, element_bytes, state_bytes, result_bytes, order_free);
+REDTUNE_MEMBERS(Problem, layout, rows, columns, pitch, offset_bytes, misalignment_bytes, traits);
+REDTUNE_MEMBERS(DeviceLimits, architecture, multiprocessors, max_block_threads, max_block, max_grid,
+                max_block_shared_bytes, reserved_block_shared_bytes, multiprocessor_threads,
+                multiprocessor_blocks, multiprocessor_registers, multiprocessor_shared_bytes,
+                cooperative_launch, cluster_launch);
+REDTUNE_MEMBERS(harness::Device, name, uuid, limits, memory_bytes, l2_bytes, clock_khz, memory_clock_khz,
+                memory_bus_bits, peak_gb_per_s);
+REDTUNE_MEMBERS(harness::Settings, device, warm_cache, seed, kernel_dirs, launch_timeout_s);
+REDTUNE_MEMBERS(harness::Machine, device, driver, toolkit, source_hashes);
+REDTUNE_MEMBERS(harness::LengthLaw, kind, min, max);
+REDTUNE_MEMBERS(harness::Workload, layout, op, type, shape, pitch, misalign, lengths, offsets_file,
+                offset_bytes);
+REDTUNE_MEMBERS(harness::Candidate, variant, block, grid, shared_bytes, streams);
+REDTUNE_MEMBERS(harness::Subject, kind, candidate, tree);
+REDTUNE_MEMBERS(harness::CompiledVariant, limits, error);
+REDTUNE_MEMBERS(harness::Prepared, problem, variants, peers);
+REDTUNE_MEMBERS(harness::Batch, subjects, samples, audit);
+REDTUNE_MEMBERS(harness::Outcome, status, reason, samples_us, disturbance);
+
+#undef REDTUNE_MEMBERS
+
+}  // namespace redtune::tuner::worker

@@ -1,0 +1,21 @@
+// A libFuzzer target for the .npy reader. From the repository's root:
+//
+//   clang++-19 -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. -Ikernels
+//       tests/npy/fuzz.cpp harness/npy*.cpp -lfmt -o build/npy_fuzz
+//   python3 tests/npy/write_samples.py build/corpus && build/npy_fuzz -max_total_time=60 build/corpus
+#include <cstdint>
+#include <cstdlib>
+
+#include "harness/errors.hpp"
+#include "tests/npy/round_trip.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
+  using namespace redtune::harness;
+  try {
+    if (!survives_rewriting(view_array({reinterpret_cast<const char*>(data), size}))) std::abort();
+  } catch (const InputError&) {
+    return 0;
+  }
+  return 0;
+}

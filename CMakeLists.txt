@@ -3,6 +3,7 @@ project(redtune VERSION 0.1.0 LANGUAGES CXX)
 
 find_package(CUDAToolkit REQUIRED)
 add_subdirectory(kernels)
+include(cmake/RedtuneGate.cmake)
 
 # A project that fetches redtune for its header-only library needs nothing below.
 option(REDTUNE_BUILD_PROGRAM "Build the redtune program" ${PROJECT_IS_TOP_LEVEL})

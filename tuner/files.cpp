@@ -112,8 +112,9 @@ std::string read_file(const fs::path& path) {
   return text;
 }
 
-nlohmann::json read_json(const fs::path& path) {
-  const std::string text = read_file(path);
+nlohmann::json read_json(const fs::path& path) { return parse_json(read_file(path), path); }
+
+nlohmann::json parse_json(const std::string& text, const fs::path& path) {
   if (nests_too_deeply(text)) {
     throw InputError(
         fmt::format("{} nests deeper than the limit of {} levels", path.string(), max_json_depth));
@@ -139,6 +140,14 @@ void check_writable(const fs::path& path) {
     fail("write", path);
   }
   if (access((follow_links(path).parent_path() / ".").c_str(), W_OK) != 0) fail("write", path);
+}
+
+void check_not_an_input(const fs::path& path, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code missing;
+    if (!fs::equivalent(path, input, missing)) continue;
+    throw InputError(fmt::format("cannot write {}: it is the input {}", path.string(), input));
+  }
 }
 
 void write_file_atomically(const fs::path& path, std::string_view text) {

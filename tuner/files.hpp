@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <nlohmann/json_fwd.hpp>
 
@@ -18,6 +19,7 @@ std::string read_file(const std::filesystem::path& path);
 
 // Skips a byte order mark. Refuses nesting past max_json_depth.
 nlohmann::json read_json(const std::filesystem::path& path);
+nlohmann::json parse_json(const std::string& text, const std::filesystem::path& path);  // `path` is for messages.
 
 // A regular file holds either its old contents or all of `text`, whatever happens, and keeps its
 // permissions. A symbolic link stays one, and its target is replaced. A device, a pipe, or the file that
@@ -26,5 +28,8 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view t
 
 // Fails as write_file_atomically would, so that a bad path is known before a long run. Changes nothing.
 void check_writable(const std::filesystem::path& path);
+
+// Fails if writing `path` would destroy one of the files that the command reads.
+void check_not_an_input(const std::filesystem::path& path, const std::vector<std::string>& inputs);
 
 }  // namespace redtune::tuner

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tuner/describe.hpp"
+
 namespace redtune::tuner {
 namespace {
 
@@ -11,6 +13,13 @@ std::optional<double> ratio(double numerator, double denominator) {
 }
 
 }  // namespace
+
+Timing timing_of(std::vector<double> samples_us) {
+  if (samples_us.empty()) return {};
+  std::vector<double> sorted = samples_us;
+  std::ranges::sort(sorted);
+  return {(sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2, std::move(samples_us)};
+}
 
 u64 moved_bytes(const WorkloadResult& result) {
   return read_bytes(result.problem) + written_bytes(result.problem);
@@ -35,14 +44,21 @@ std::optional<double> speedup_on(const WorkloadResult& result, const std::string
   return ratio(found->second.time_us, result.best->timing.time_us);
 }
 
-size_t configs_measured(const WorkloadResult& result) {
-  return std::ranges::count(result.candidates, Verdict::ok, &CandidateResult::verdict);
+size_t count_verdict(const WorkloadResult& result, Verdict verdict) {
+  const auto omitted = result.omitted.find(std::string(name_of(verdict)));
+  return std::ranges::count(result.candidates, verdict, &CandidateResult::verdict) +
+         (omitted == result.omitted.end() ? 0 : omitted->second);
 }
+
+size_t configs_measured(const WorkloadResult& result) { return count_verdict(result, Verdict::ok); }
 
 std::map<Verdict, size_t> count_verdicts(const Report& report) {
   std::map<Verdict, size_t> counts;
   for (const WorkloadResult& result : report.workloads) {
-    for (const CandidateResult& candidate : result.candidates) ++counts[candidate.verdict];
+    for (size_t i = 0; i < verdict_names.size(); ++i) {
+      const auto verdict = static_cast<Verdict>(i);
+      if (const size_t count = count_verdict(result, verdict); count != 0) counts[verdict] += count;
+    }
   }
   return counts;
 }

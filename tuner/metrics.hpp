@@ -9,6 +9,9 @@
 
 namespace redtune::tuner {
 
+// The samples with their median; zero if there are none.
+Timing timing_of(std::vector<double> samples_us);
+
 // The bytes that any kernel must read and write.
 u64 moved_bytes(const WorkloadResult& result);
 
@@ -20,6 +23,8 @@ double percent_of_peak(const harness::Device& device, double gb_per_s);
 std::optional<double> time_over_floor(const WorkloadResult& result);
 std::optional<double> speedup_on(const WorkloadResult& result, const std::string& peer);
 
+// These count the candidates that a trimmed report omits too.
+size_t count_verdict(const WorkloadResult& result, Verdict verdict);
 size_t configs_measured(const WorkloadResult& result);
 std::map<Verdict, size_t> count_verdicts(const Report& report);
 

@@ -64,8 +64,10 @@ struct WorkloadResult {
   std::optional<Timing> library_default;
   std::map<std::string, Timing> peers;
   std::optional<Winner> best;  // Empty if no config was right.
+  u32 processes = 1;           // The samples above are this many equal parts, each from its own process.
   Coverage coverage;
   std::vector<CandidateResult> candidates;
+  std::map<std::string, u64> omitted;  // By verdict: how many candidates a trimmed report leaves out.
   std::vector<std::string> warnings;  // Disturbed samples that could not be retaken, a spent budget.
   double tuning_s = 0;
 };
@@ -78,6 +80,7 @@ struct Environment {
   std::string command;
   u64 seed = 0;
   bool warm_cache = false;
+  std::string update_command;  // If the winners and yardsticks were timed again after `command`.
 };
 
 struct Report {

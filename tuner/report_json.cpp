@@ -18,6 +18,7 @@ void fields(auto& io, Environment& environment) {
   io("toolkit", environment.toolkit);
   io("source_hash", environment.source_hash);
   io("command", environment.command);
+  io.optional("update_command", environment.update_command, !environment.update_command.empty());
   io("seed", environment.seed);
   io("cache", Named{environment.warm_cache, cache_names});
 }
@@ -67,11 +68,13 @@ void fields(auto& io, WorkloadResult& result) {
   io.optional("library_default", result.library_default, result.library_default.has_value());
   io("peers", result.peers);
   io("best", result.best);
+  io.optional("processes", result.processes, result.processes != 1);
   io("coverage", result.coverage);
   io.optional("warnings", result.warnings);
   io.optional("tuning_s", result.tuning_s);
   io("variants", result.variants);
   io.derived("configs_measured", configs_measured(result));
+  io.optional("omitted", result.omitted, !result.omitted.empty());
   io("candidates", result.candidates);
 }
 
@@ -107,6 +110,7 @@ void check_values(const WorkloadResult& result) {
   }
   if (result.problem.traits.element_bytes == 0)
     reject_member("problem.element_bytes", "is 0; expected a size");
+  if (result.processes == 0) reject_member("processes", "is 0; expected at least 1");
   if (!result.best) return;
   if (result.best->timing.time_us == 0) reject_member("best.time_us", "is 0; expected a measured time");
   if (const Dim3 block = result.best->config.block; volume(block) == 0) {

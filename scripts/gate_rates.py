@@ -1,0 +1,197 @@
+#!/usr/bin/env python3
+"""Measure how often `redtune gate` raises a false alarm or misses a real slow-down on this GPU.
+
+Every run is a fresh process. Its verdicts and samples are kept in the output folder.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+KERNELS = Path(__file__).resolve().parent.parent / "kernels"
+
+# The slow-down is a spin, planted after the first line of every kernel and taken by one workload.
+PLANTED_HEADER = Path("redtune/kernel.cuh")
+ANCHOR = "  const detail::Block block = detail::this_block();\n"
+SPIN = """\
+  if (args.length == {elements}ULL) {{
+    for (const long long start = clock64(); clock64() - start < {cycles};) {{}}
+  }}
+"""
+
+# f32 sums of 256 KiB, 4 MiB, 64 MiB and 1 GiB.
+SUITE_ELEMENTS = [2**16, 2**20, 2**24, 2**28]
+CALIBRATION_STEPS = 8
+CALIBRATION_TOLERANCE = 0.05  # Of the wanted slow-down.
+
+
+@dataclass
+class Gate:
+    redtune: Path
+    folder: Path
+
+    def call(self, *arguments: str | Path) -> None:
+        """Run redtune. A verdict is no failure here; any other complaint ends the script."""
+        done = subprocess.run([self.redtune, *arguments], capture_output=True, text=True, check=False)
+        if done.returncode != 0 and not (arguments[0] == "gate" and done.stdout):
+            sys.exit(f"redtune {arguments[0]} exited with {done.returncode}: {done.stderr.strip()}")
+
+    def run(self, label: str, *arguments: str | Path) -> Any:
+        """Gate once, and return the findings."""
+        findings = self.folder / f"{label}.json"
+        self.call("gate", *arguments, "--json", findings)
+        return json.loads(findings.read_text(encoding="utf-8"))
+
+
+def make_baseline(gate: Gate, tuned: Path | None, update: bool) -> Path:
+    baseline = gate.folder / "baseline.json"
+    if tuned:
+        baseline.write_bytes(tuned.read_bytes())
+    else:
+        suite = gate.folder / "suite.json"
+        workloads = [{"op": "sum", "type": "f32", "shape": [elements]} for elements in SUITE_ELEMENTS]
+        suite.write_text(json.dumps({"workloads": workloads}), encoding="utf-8")
+        gate.call("tune", "--suite", suite, "--budget", "2s", "-o", baseline)
+    if update:
+        before = baseline.read_bytes()
+        gate.run("update", baseline, "--update")
+        if baseline.read_bytes() == before:
+            sys.exit(f"the baseline could not be updated; {gate.folder / 'update.json'} says why")
+    return baseline
+
+
+@dataclass
+class Planter:
+    gate: Gate
+    kernels: Path
+    baseline: Path  # Holds only the workload that is slowed.
+    name: str
+    elements: int
+    cycles_per_run: float  # The workload's time in clock cycles.
+
+    def plant(self, tree: Path, cycles: int) -> None:
+        source = (self.kernels / PLANTED_HEADER).read_text(encoding="utf-8")
+        if source.count(ANCHOR) != 1:
+            sys.exit(f"{self.kernels / PLANTED_HEADER} must hold this line exactly once: {ANCHOR.strip()}")
+        spin = SPIN.format(elements=self.elements, cycles=cycles)
+        (tree / PLANTED_HEADER).parent.mkdir(parents=True, exist_ok=True)
+        (tree / PLANTED_HEADER).write_text(source.replace(ANCHOR, ANCHOR + spin), encoding="utf-8")
+
+    def slowdown(self, tree: Path, label: str, threshold: float) -> float:
+        """Time the planted tree and the clean one in the same processes."""
+        findings = self.gate.run(
+            f"{tree.name}-{label}",
+            *(self.baseline, "--kernel-dir", tree, "--against", self.kernels),
+            *("--threshold", f"{100 * threshold:g}%"),
+        )
+        workload = findings["workloads"][0]
+        if "change_us" not in workload:
+            sys.exit(f"the planted kernel cannot be timed: {workload['cause']}")
+        return float(workload["change_us"] / workload["before_us"])
+
+    def calibrate(self, tree: Path, wanted: float) -> float:
+        """Find the spin that costs `wanted`, and return what a fresh measurement says that it costs."""
+        cycles = wanted * self.cycles_per_run
+        for step in range(CALIBRATION_STEPS):
+            self.plant(tree, max(1, round(cycles)))
+            # No slow-down comes near this threshold, so one process settles it.
+            found = self.slowdown(tree, f"calibration-{step}", threshold=0.9)
+            print(f"a spin of {cycles:.0f} cycles costs {found:.2%}", file=sys.stderr)
+            if abs(found - wanted) <= CALIBRATION_TOLERANCE * wanted:
+                break
+            cycles *= wanted / max(found, wanted / 4)
+        # On its threshold the case is borderline, so the gate takes all the processes that it may.
+        return self.slowdown(tree, "planted", threshold=wanted)
+
+
+def make_planter(gate: Gate, kernels: Path, baseline: Path, elements: int) -> Planter:
+    report = json.loads(baseline.read_text(encoding="utf-8-sig"))
+    chosen = [
+        entry
+        for entry in report["workloads"]
+        if entry["workload"]["layout"] == "whole"
+        and entry["workload"]["shape"] == [elements]
+        and entry["best"]
+    ]
+    if len(chosen) != 1:
+        sys.exit(f"the baseline has {len(chosen)} whole-array winners of {elements} elements; it needs one")
+    alone = gate.folder / "planted-workload.json"
+    alone.write_text(json.dumps(report | {"workloads": chosen}), encoding="utf-8")
+    cycles = chosen[0]["best"]["time_us"] * report["device"]["clock_khz"] / 1000
+    return Planter(gate, kernels, alone, chosen[0]["name"], elements, cycles)
+
+
+def outcome_of(findings: Any, planted_name: str | None) -> str:
+    failed = {entry["name"] for entry in findings["workloads"] if entry["verdict"] in ("slower", "wrong")}
+    if failed - {planted_name}:
+        return "false alarm"
+    if failed:
+        return "caught"
+    return "passed" if findings["exit_status"] == 0 else "can't judge"
+
+
+OUTCOMES = ["passed", "caught", "false alarm", "can't judge"]
+
+
+def count_outcomes(
+    gate: Gate, label: str, runs: int, planted_name: str | None, *arguments: str | Path
+) -> list[str]:
+    """One row of the table, less its first cell."""
+    counts: Counter[str] = Counter()
+    start = time.monotonic()
+    for run in range(runs):
+        outcome = outcome_of(gate.run(f"{label}-{run:03}", *arguments), planted_name)
+        counts[outcome] += 1
+        print(f"{label} {run + 1}/{runs}: {outcome}", file=sys.stderr)
+    seconds = (time.monotonic() - start) / runs
+    return [str(runs), *(str(counts[outcome]) for outcome in OUTCOMES), f"{seconds:.2f}"]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    parser.add_argument("--redtune", type=Path, default=Path("build/redtune"), help="the program")
+    parser.add_argument("--out", type=Path, default=Path("build/gate-rates"), help="the output folder")
+    parser.add_argument(
+        "--kernels", type=Path, default=KERNELS, help="the tree that the program was built from"
+    )
+    parser.add_argument("--baseline", type=Path, help="a report to copy, in place of tuning four f32 sums")
+    parser.add_argument("--no-update", action="store_true", help="skip `gate --update` on the baseline")
+    parser.add_argument("--elements", type=int, default=2**24, help="the size of the workload to slow down")
+    parser.add_argument("--unchanged", type=int, default=100, help="runs with unchanged code")
+    parser.add_argument("--small", type=int, default=20, help="runs with a 3%% slow-down")
+    parser.add_argument("--large", type=int, default=20, help="runs with a 10%% slow-down")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_arguments()
+    options.out.mkdir(parents=True, exist_ok=True)
+    gate = Gate(options.redtune.absolute(), options.out)
+    baseline = make_baseline(gate, options.baseline, not options.no_update)
+    rows = [["code", "runs", *OUTCOMES, "seconds a run"]]
+    for percent, runs in [(3, options.small), (10, options.large)]:
+        if runs > 0:
+            planter = make_planter(gate, options.kernels, baseline, options.elements)
+            tree = gate.folder / f"slow{percent}"
+            planted = planter.calibrate(tree, percent / 100)
+            counts = count_outcomes(gate, tree.name, runs, planter.name, baseline, "--kernel-dir", tree)
+            rows.append([f"{planter.name} slower by {planted:.2%}", *counts])
+    if options.unchanged > 0:
+        rows.append(["unchanged", *count_outcomes(gate, "unchanged", options.unchanged, None, baseline)])
+    rows.insert(1, ["---"] * len(rows[0]))
+    print("\n".join("| " + " | ".join(row) + " |" for row in rows))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except OSError as error:
+        sys.exit(f"gate_rates.py: {error}")

@@ -1,0 +1,1 @@
+redtune_test(gate_tests SOURCES *.cpp LIBRARIES redtune_tuner)

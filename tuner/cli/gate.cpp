@@ -1,0 +1,124 @@
+// redtune gate
+#include <filesystem>
+
+#include "harness/errors.hpp"
+#include "tuner/cli/command.hpp"
+#include "tuner/cli/flags.hpp"
+#include "tuner/files.hpp"
+#include "tuner/gate/live.hpp"
+#include "tuner/gate/render.hpp"
+#include "tuner/gate/stored.hpp"
+#include "tuner/gate/update.hpp"
+#include "tuner/input/values.hpp"
+#include "tuner/report_json.hpp"
+#include "tuner/worker/supervisor.hpp"
+
+namespace redtune::cli {
+namespace {
+
+namespace fs = std::filesystem;
+namespace gate = tuner::gate;
+using Text = const std::string&;
+
+// A folder with no headers in it would replace nothing, and the gate would compare the kernels with
+// themselves.
+std::string kernel_tree(Text folder) {
+  for (const fs::path& tree : {fs::path(folder) / "kernels", fs::path(folder)}) {
+    std::error_code error;
+    if (fs::is_directory(tree / "redtune", error) && !fs::is_empty(tree / "redtune", error)) return tree;
+  }
+  throw harness::InputError(fmt::format("{} has no kernel headers in redtune/ or kernels/redtune/", folder));
+}
+
+class Gate {
+ public:
+  explicit Gate(CLI::App& app) : app_(app), common_(app) {
+    app.add_option("baseline", baseline_, "A report; or, with --candidate, Google Benchmark JSON")
+        ->type_name("BASELINE.json")
+        ->required();
+    auto* against =
+        add_flag_value(app, "--against", "DIR", "Time an older kernel tree too, in place of stored times",
+                       [this](Text text) { against_ = kernel_tree(text); });
+    auto* update =
+        app.add_flag("--update", update_, "Write today's times into the baseline")->excludes(against);
+    auto* candidate = add_flag_value(app, "--candidate", "FILE", "Compare with this file; needs no GPU",
+                                     [this](Text text) { candidate_ = text; });
+    candidate->excludes(against)->excludes(update);
+    for (const char* name : {"--device", "--cache", "--seed", "--kernel-dir", "--launch-timeout"}) {
+      candidate->excludes(name);
+    }
+    app.get_option("--cache")->description("Must be the baseline's, which is the default");
+    app.get_option("--seed")->description(
+        "Seeds the data and the order of samples (default: the baseline's)");
+    add_flag_value(app, "--threshold", "PERCENT", "The slow-down that is allowed (default 2%)",
+                   [this](Text text) { tolerance_.threshold = tuner::parse_percentage(text); });
+    app.add_option("--min-change-us", tolerance_.min_change_us,
+                   "Also allow this many microseconds (default 0.4; 0 for other programs' benchmarks)")
+        ->type_name("US")
+        ->check(CLI::Range(0.0, 1e9).description(""));
+    add_output(app, "--markdown", "Write the table as Markdown, for a pull request", gate::render_markdown);
+    add_output(app, "--junit", "Write JUnit XML", gate::render_junit);
+    add_output(app, "--json", "Write the verdicts with every sample", gate::render_json);
+  }
+
+  int run() const {
+    for (const Output& output : outputs_) check_output(output.path);
+    if (candidate_) return present(gate::compare_files(baseline_, *candidate_, tolerance_));
+    const gate::Baseline baseline = gate::read_baseline(baseline_);
+    if (!update_) return present(gate::measure_and_compare(baseline, rig_for(baseline), tolerance_));
+
+    tuner::check_writable(baseline_);
+    const gate::Update update =
+        gate::update_baseline(baseline, rig_for(baseline), tolerance_, command_line());
+    if (update.report) tuner::write_report(*update.report, baseline_);
+    return present(update.findings);
+  }
+
+ private:
+  using Render = std::string (*)(const gate::Findings&);
+  struct Output {
+    std::string path;
+    Render render;
+  };
+
+  void add_output(CLI::App& app, Text name, Text help, Render render) {
+    add_flag_value(app, name, "FILE", help, [this, render](Text path) {
+      outputs_.push_back({path, render});
+    })->group("Output");
+  }
+
+  void check_output(Text path) const {
+    tuner::check_not_an_input(path, {baseline_, candidate_.value_or("")});
+    tuner::check_writable(path);
+  }
+
+  [[nodiscard]] gate::Rig rig_for(const gate::Baseline& baseline) const {
+    harness::Settings settings = common_.settings();
+    if (app_.count("--cache") == 0) settings.warm_cache = baseline.report.environment.warm_cache;
+    if (app_.count("--seed") == 0) settings.seed = baseline.report.environment.seed;
+    if (app_.count("--kernel-dir") != 0) settings.kernel_dirs = {kernel_tree(settings.kernel_dirs.front())};
+    if (against_) settings.kernel_dirs.push_back(*against_);
+    return {[](const harness::Settings& chosen) { return tuner::open_worker(chosen); }, settings};
+  }
+
+  [[nodiscard]] int present(const gate::Findings& findings) const {
+    for (const Output& output : outputs_) tuner::write_file_atomically(output.path, output.render(findings));
+    if (const auto obstacle = gate::common_obstacle(findings)) throw harness::CannotMeasure(*obstacle);
+    fmt::print("{}", gate::render_table(findings));
+    return gate::exit_status(findings);
+  }
+
+  const CLI::App& app_;
+  CommonFlags common_;
+  std::string baseline_;
+  std::optional<std::string> candidate_;
+  std::optional<std::string> against_;
+  bool update_ = false;
+  gate::Tolerance tolerance_;
+  std::vector<Output> outputs_;
+};
+
+const Registration<Gate> registration("gate", "Fail if a baseline's winners have become slower or wrong");
+
+}  // namespace
+}  // namespace redtune::cli

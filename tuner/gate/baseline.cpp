@@ -1,0 +1,106 @@
+#include "tuner/gate/baseline.hpp"
+
+#include <cmath>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "harness/errors.hpp"
+#include "tuner/metrics.hpp"
+
+namespace redtune::tuner::gate {
+namespace {
+
+using harness::CannotMeasure;
+
+std::vector<double> share_of(const Timing& timing, u32 process, u32 processes) {
+  const auto count = static_cast<std::ptrdiff_t>(timing.samples_us.size() / processes);
+  const auto first = timing.samples_us.begin() + process * count;
+  return {first, first + count};
+}
+
+// The field and what is wrong with it; empty if nothing is.
+std::string inconsistency(const WorkloadResult& result) {
+  if (!result.best || result.best->timing.samples_us.empty()) return "";
+  const Timing& timing = result.best->timing;
+  if (timing.samples_us.size() % result.processes != 0) {
+    return fmt::format("processes is {}, which does not divide the {} entries of best.samples_us",
+                       result.processes, timing.samples_us.size());
+  }
+  // Wide enough for rounding, and for either way of taking the median of an even count.
+  const double median_us = timing_of(timing.samples_us).time_us;
+  if (std::abs(timing.time_us - median_us) <= 0.05 + 0.005 * median_us) return "";
+  return fmt::format(
+      "best.time_us is {}, but the median of best.samples_us is {:.6g}; 'redtune gate --update' "
+      "changes a baseline",
+      timing.time_us, median_us);
+}
+
+}  // namespace
+
+void check_consistent(const Baseline& baseline) {
+  std::set<std::string> names;
+  for (const WorkloadResult& result : baseline.report.workloads) {
+    const size_t index = names.size();
+    const std::string fault = names.insert(result.name).second
+                                  ? inconsistency(result)
+                                  : fmt::format("name is \"{}\", as is an earlier one", result.name);
+    if (fault.empty()) continue;
+    throw harness::InputError(fmt::format("{}: workloads[{}].{}", baseline.file, index, fault));
+  }
+}
+
+void require_measured(const Baseline& baseline) {
+  if (baseline.report.replayed) {
+    throw CannotMeasure(fmt::format("{} was replayed from a recording, not measured", baseline.file));
+  }
+  if (baseline.report.workloads.empty()) throw CannotMeasure(baseline.file + " has no workloads");
+}
+
+void require_comparable(const Baseline& baseline, const harness::Device& device, bool warm_cache) {
+  const auto describe = [](const harness::Device& gpu) {
+    return fmt::format("{} with {} multiprocessors", gpu.name, gpu.limits.multiprocessors);
+  };
+  if (describe(baseline.report.device) != describe(device)) {
+    throw CannotMeasure(fmt::format("another GPU: {} was measured on {}, not on {}", baseline.file,
+                                    describe(baseline.report.device), describe(device)));
+  }
+  if (baseline.report.environment.warm_cache != warm_cache) {
+    throw CannotMeasure(fmt::format("{} was measured with a {} cache, not a {} one", baseline.file,
+                                    warm_cache ? "cold" : "warm", warm_cache ? "warm" : "cold"));
+  }
+}
+
+std::vector<Run> runs_of(const WorkloadResult& result) {
+  if (!result.best || result.best->timing.samples_us.empty()) return {};
+  std::vector<Run> runs;
+  for (u32 process = 0; process < result.processes; ++process) {
+    runs.push_back({share_of(result.best->timing, process, result.processes),
+                    share_of(result.empty_kernel, process, result.processes)});
+    // The other side subtracts its control, so this one is useless without.
+    if (runs.back().control_us.empty()) return {};
+  }
+  return runs;
+}
+
+Findings open_findings(const Baseline& baseline, const Tolerance& tolerance) {
+  Findings findings{.rules = gpu_rules(tolerance, baseline.report.workloads.size())};
+  for (const WorkloadResult& result : baseline.report.workloads) {
+    findings.workloads.push_back(
+        {.name = result.name,
+         .evidence = {.before = runs_of(result)},
+         .judgement = {.cause = result.best ? "" : "the baseline has no winner", .settled = !result.best}});
+  }
+  return findings;
+}
+
+void note_differences(const Environment& before, const Environment& after, Findings& findings) {
+  for (const auto& [what, field] :
+       {std::pair{"driver", &Environment::driver}, std::pair{"toolkit", &Environment::toolkit},
+        std::pair{"kernel source", &Environment::source_hash}}) {
+    if (before.*field == after.*field) continue;
+    findings.notes.push_back(fmt::format("The {} was {} and is now {}.", what, before.*field, after.*field));
+  }
+}
+
+}  // namespace redtune::tuner::gate

@@ -1,0 +1,35 @@
+// A report as the gate sees it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tuner/gate/judge.hpp"
+#include "tuner/report.hpp"
+
+namespace redtune::tuner::gate {
+
+struct Baseline {
+  std::string file;
+  Report report;
+};
+
+// Throws InputError, naming the field, if the samples do not bear out a winner's time or a name is repeated.
+void check_consistent(const Baseline& baseline);
+
+// Throws CannotMeasure for a report that was replayed or is empty.
+void require_measured(const Baseline& baseline);
+
+// Throws CannotMeasure unless times taken on `device` can be compared with the baseline's.
+void require_comparable(const Baseline& baseline, const harness::Device& device, bool warm_cache);
+
+// The winner's samples, with the empty kernel's as their control. None if there is no winner.
+std::vector<Run> runs_of(const WorkloadResult& result);
+
+// A finding for each workload, with the baseline's side filled in. Those with a winner are not settled.
+Findings open_findings(const Baseline& baseline, const Tolerance& tolerance);
+
+// Notes what differs between the two, as a lead to the cause of a change.
+void note_differences(const Environment& before, const Environment& after, Findings& findings);
+
+}  // namespace redtune::tuner::gate

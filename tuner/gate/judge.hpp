@@ -1,0 +1,59 @@
+// The gate's verdicts, and the rules that lead to them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/gate/estimate.hpp"
+
+namespace redtune::tuner::gate {
+
+enum class Decision { same, faster, slower, wrong, unjudged };
+
+// A slow-down counts only if it is past both.
+struct Tolerance {
+  double threshold = 0.02;
+  std::optional<double> min_change_us;  // By default gpu_min_change_us on our timer, and else nothing.
+};
+
+// As large as the offset between processes, so that no alarm rests on the control alone.
+inline constexpr double gpu_min_change_us = 0.4;
+
+struct Rules {
+  double threshold = 0;
+  double min_change_us = 0;
+  ProcessNoise noise;
+  size_t workloads = 1;  // They share the risk of a false alarm.
+};
+
+Rules gpu_rules(const Tolerance& tolerance, size_t workloads);
+
+struct Judgement {
+  Decision decision = Decision::unjudged;  // If no more samples are taken.
+  std::string cause;                       // Empty for a pass.
+  bool settled = true;                     // Whether more samples would be wasted.
+  std::optional<Change> change;
+  double margin_us = 0;  // Half of the change's 95% interval.
+};
+
+Judgement judge(const Evidence& evidence, const Rules& rules);
+
+struct Finding {
+  std::string name;
+  Evidence evidence;
+  Judgement judgement;
+};
+
+struct Findings {
+  std::string title;  // What was compared with what.
+  Rules rules;
+  std::vector<Finding> workloads;
+  std::vector<std::string> notes;
+  bool accepted = false;  // The new times have become the baseline, whatever their verdicts.
+};
+
+// Unless accepted: 1 if any workload is slower or wrong; else 3 if any is unjudged, or there are none.
+int exit_status(const Findings& findings);
+
+}  // namespace redtune::tuner::gate

@@ -1,0 +1,181 @@
+#include "tuner/gate/stored.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "harness/errors.hpp"
+#include "tuner/describe.hpp"
+#include "tuner/gate/benchmark_file.hpp"
+#include "tuner/output/benchmark_cases.hpp"
+#include "tuner/report_json.hpp"
+
+namespace redtune::tuner::gate {
+namespace {
+
+using harness::CannotMeasure;
+
+// Each file is one process of a benchmark that we know nothing about. What makes its repetitions differ
+// tends to make its processes differ too.
+constexpr ProcessNoise foreign_noise = {.share_of_time = 0.002, .share_of_spread = 0.5};
+
+Baseline baseline_from(const nlohmann::json& document, const std::string& file) {
+  Baseline baseline{file, parse_report(document, file)};
+  check_consistent(baseline);
+  return baseline;
+}
+
+template <class Item>
+const Item* named(const std::vector<Item>& items, std::string_view name) {
+  const auto found = std::ranges::find(items, name, &Item::name);
+  return found == items.end() ? nullptr : &*found;
+}
+
+// Calls `compare(finding, candidate's item)` for each open finding, unless `require` throws CannotMeasure.
+template <class Item>
+void match_up(Findings& findings, const std::vector<Item>& candidates, const auto& require,
+              const auto& compare) {
+  try {
+    require();
+  } catch (const CannotMeasure& error) {
+    for (Finding& finding : findings.workloads) finding.judgement = {.cause = error.what()};
+    return;
+  }
+  for (Finding& finding : findings.workloads) {
+    if (finding.judgement.settled) continue;
+    const Item* item = named(candidates, finding.name);
+    finding.judgement =
+        item != nullptr ? compare(finding, *item) : Judgement{.cause = "missing from the candidate"};
+  }
+  for (const Item& item : candidates) {
+    if (named(findings.workloads, item.name) != nullptr) continue;
+    findings.notes.push_back(fmt::format("{} is not in the baseline, so it is not compared.", item.name));
+  }
+}
+
+// A tuning run goes on without a wrong config, so a broken winner would otherwise pass as its runner-up.
+const CandidateResult* wrong_config(const WorkloadResult& result, const harness::Candidate& old_winner) {
+  const auto found = std::ranges::find_if(result.candidates, [&](const CandidateResult& candidate) {
+    const Verdict verdict = candidate.verdict;
+    return (verdict == Verdict::wrong || verdict == Verdict::faulted || verdict == Verdict::hung) &&
+           (!result.best || describe(candidate.config) == describe(old_winner));
+  });
+  return found == result.candidates.end() ? nullptr : &*found;
+}
+
+Findings compare_reports(const Baseline& baseline, const Baseline& candidate, const Tolerance& tolerance) {
+  Findings findings = open_findings(baseline, tolerance);
+  const auto require = [&] {
+    require_measured(baseline);
+    require_measured(candidate);
+    require_comparable(baseline, candidate.report.device, candidate.report.environment.warm_cache);
+  };
+  match_up(
+      findings, candidate.report.workloads, require, [&](Finding& finding, const WorkloadResult& result) {
+        const Winner& old_winner = named(baseline.report.workloads, finding.name)->best.value();
+        if (const CandidateResult* wrong = wrong_config(result, old_winner.config)) {
+          return Judgement{Decision::wrong, fmt::format("{}: {}", describe(wrong->config), wrong->reason)};
+        }
+        if (!result.best) return Judgement{.cause = "the candidate has no winner"};
+        finding.evidence.after = runs_of(result);
+        return judge(finding.evidence, findings.rules);
+      });
+  note_differences(baseline.report.environment, candidate.report.environment, findings);
+  return findings;
+}
+
+std::string context_of(const BenchmarkFile& file, const std::string& key) {
+  const auto found = file.context.find(key);
+  return found == file.context.end() ? "" : found->second;
+}
+
+void require_comparable(const BenchmarkFile& baseline, const BenchmarkFile& candidate) {
+  for (const BenchmarkFile* file : {&baseline, &candidate}) {
+    if (context_of(*file, source_key) != "replayed") continue;
+    throw CannotMeasure(file->file + " was replayed from a recording, not measured");
+  }
+  for (const auto& [key, what] : {std::pair{gpu_key, "GPU"}, std::pair{cache_key, "cache mode"}}) {
+    if (context_of(baseline, key) == context_of(candidate, key)) continue;
+    throw CannotMeasure(fmt::format(R"(another {}: {} has "{}" and {} has "{}")", what, baseline.file,
+                                    context_of(baseline, key), candidate.file, context_of(candidate, key)));
+  }
+}
+
+// Takes the empty kernel's cases out of a file of ours. Its samples are returned by the case's workload.
+std::map<std::string, std::vector<double>> take_controls(BenchmarkFile& file) {
+  std::map<std::string, std::vector<double>> controls;
+  if (context_of(file, gpu_key).empty()) return controls;
+  std::erase_if(file.cases, [&](const BenchmarkCase& benchmark) {
+    const CaseName name = split_case_name(benchmark.name);
+    if (name.subject == control_subject) controls[name.workload] = benchmark.repetitions_us;
+    return name.subject == control_subject;
+  });
+  return controls;
+}
+
+Findings compare_benchmarks(BenchmarkFile baseline, BenchmarkFile candidate, const Tolerance& tolerance) {
+  auto old_controls = take_controls(baseline);
+  auto new_controls = take_controls(candidate);
+  Findings findings{.rules = gpu_rules(tolerance, baseline.cases.size())};
+  if (context_of(baseline, gpu_key).empty()) {
+    findings.rules.min_change_us = tolerance.min_change_us.value_or(0);
+    findings.rules.noise = foreign_noise;
+  }
+  for (const BenchmarkCase& benchmark : baseline.cases) {
+    const bool skipped = !benchmark.error.empty();
+    findings.workloads.push_back(
+        {benchmark.name,
+         {.before = {{benchmark.repetitions_us}}},
+         {.cause = skipped ? "skipped in the baseline: " + benchmark.error : "", .settled = skipped}});
+  }
+  const auto require = [&] { require_comparable(baseline, candidate); };
+  match_up(findings, candidate.cases, require, [&](Finding& finding, const BenchmarkCase& benchmark) {
+    if (benchmark.error.starts_with(wrong_prefix)) return Judgement{Decision::wrong, benchmark.error};
+    if (!benchmark.error.empty()) return Judgement{.cause = "skipped in the candidate: " + benchmark.error};
+    finding.evidence.after = {{benchmark.repetitions_us}};
+    const std::string workload = split_case_name(benchmark.name).workload;
+    if (!old_controls[workload].empty() && !new_controls[workload].empty()) {
+      finding.evidence.before[0].control_us = old_controls[workload];
+      finding.evidence.after[0].control_us = new_controls[workload];
+    }
+    return judge(finding.evidence, findings.rules);
+  });
+  return findings;
+}
+
+}  // namespace
+
+Baseline read_baseline(const std::string& file) {
+  const nlohmann::json document = read_lenient_json(file);
+  if (is_benchmark_file(document)) {
+    throw harness::InputError(file +
+                              " is Google Benchmark JSON, which needs a second such file as --candidate");
+  }
+  return baseline_from(document, file);
+}
+
+Findings compare_files(const std::string& baseline_file, const std::string& candidate_file,
+                       const Tolerance& tolerance) {
+  const nlohmann::json before = read_lenient_json(baseline_file);
+  const nlohmann::json after = read_lenient_json(candidate_file);
+  if (is_benchmark_file(before) != is_benchmark_file(after)) {
+    const bool first = is_benchmark_file(before);
+    throw harness::InputError(
+        fmt::format("{}: benchmarks is missing, so it cannot be compared with the Google "
+                    "Benchmark JSON in {}; 'redtune report --format gbench' converts a report",
+                    first ? candidate_file : baseline_file, first ? baseline_file : candidate_file));
+  }
+  Findings findings;
+  if (is_benchmark_file(before)) {
+    const BenchmarkFile baseline = parse_benchmark_file(before, baseline_file);
+    findings = compare_benchmarks(baseline, parse_benchmark_file(after, candidate_file), tolerance);
+  } else {
+    const Baseline baseline = baseline_from(before, baseline_file);
+    findings = compare_reports(baseline, baseline_from(after, candidate_file), tolerance);
+  }
+  findings.title = fmt::format("{} against {}", candidate_file, baseline_file);
+  return findings;
+}
+
+}  // namespace redtune::tuner::gate

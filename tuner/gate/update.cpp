@@ -1,0 +1,87 @@
+#include "tuner/gate/update.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "harness/catalog.hpp"
+#include "harness/errors.hpp"
+#include "redtune/defaults.hpp"
+#include "tuner/metrics.hpp"
+
+namespace redtune::tuner::gate {
+namespace {
+
+using harness::Outcome;
+using harness::Subject;
+
+// The spare processes stand in for disturbed ones.
+constexpr Schedule update_schedule = {
+    .max_processes = 2 * baseline_processes, .first_sampling_us = 12e3, .later_sampling_us = 12e3};
+
+void add_yardsticks(Job& job, const WorkloadResult& result, const DeviceLimits& limits) {
+  job.subjects.push_back({.kind = Subject::Kind::floor});
+  if (result.library_default) {
+    job.subjects.push_back({.candidate = harness::candidate_of(default_config(result.problem, limits))});
+  }
+  for (const auto& [peer, timing] : result.peers) job.subjects.push_back({Subject::Kind::peer, {peer}});
+}
+
+// In the order of the job's subjects.
+std::vector<Timing*> timings_of(WorkloadResult& result) {
+  std::vector<Timing*> timings = {&result.best.value().timing, &result.empty_kernel, &result.floor};
+  if (result.library_default) timings.push_back(&*result.library_default);
+  for (auto& [peer, timing] : result.peers) timings.push_back(&timing);
+  return timings;
+}
+
+// The first process's samples replace the old ones.
+void add_process(WorkloadResult& result, const std::vector<Outcome>& outcomes, u32 processes) {
+  result.processes = processes;
+  auto outcome = outcomes.begin();
+  for (Timing* timing : timings_of(result)) {
+    if (outcome->status != harness::Status::ok) {
+      throw harness::CannotMeasure(
+          fmt::format("a yardstick of {} cannot be timed: {}", result.name, outcome->reason));
+    }
+    if (processes == 1) timing->samples_us.clear();
+    std::ranges::copy((outcome++)->samples_us, std::back_inserter(timing->samples_us));
+    *timing = timing_of(timing->samples_us);
+  }
+}
+
+}  // namespace
+
+Update update_baseline(const Baseline& baseline, const Rig& rig, const Tolerance& tolerance,
+                       const std::string& command) {
+  Findings findings = open_findings(baseline, tolerance);
+  findings.title = fmt::format("{} against the old {}", baseline.report.device.name, baseline.file);
+  Report report = baseline.report;
+  Session session(baseline, rig, findings);
+  for (Job& job : session.jobs()) add_yardsticks(job, report.workloads[job.index], report.device.limits);
+
+  size_t complete = 0;
+  session.run(update_schedule, [&](const Job& job, const std::vector<Outcome>& outcomes) {
+    const auto processes = static_cast<u32>(findings.workloads[job.index].evidence.after.size());
+    add_process(report.workloads[job.index], outcomes, processes);
+    if (processes == baseline_processes) ++complete;
+    return processes == baseline_processes;
+  });
+  for (const Job& job : session.jobs()) {
+    Judgement& judgement = findings.workloads[job.index].judgement;
+    if (!job.done && judgement.change) judgement = {.cause = "the GPU was disturbed in too many processes"};
+  }
+  note_differences(baseline.report.environment, session.environment(), findings);
+  findings.accepted = complete != 0 && complete == report.workloads.size();
+  if (!findings.accepted) {
+    findings.notes.push_back(baseline.file + " is not updated.");
+    return {findings, std::nullopt};
+  }
+
+  report.device = session.machine().device;
+  report.environment = session.environment();
+  report.environment.update_command = command;
+  return {findings, report};
+}
+
+}  // namespace redtune::tuner::gate

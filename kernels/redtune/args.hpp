@@ -31,6 +31,9 @@ struct Args {
 // A tagged slot carries a state as 32-bit pieces, each beside its ready flag in a 64-bit word.
 REDTUNE_INLINE constexpr u32 slot_words(u32 state_bytes) { return (state_bytes + 3) / 4; }
 
+// Few enough that polling needs no more registers than the main loop.
+REDTUNE_INLINE constexpr u32 slots_polled_together(u32 state_bytes) { return state_bytes <= 8 ? 4 : 2; }
+
 // Elements in the widest load that a type allows.
 REDTUNE_INLINE constexpr u32 pack_elements(u32 element_bytes, u32 bytes = vector_bytes) {
   return bytes % element_bytes == 0 ? bytes / element_bytes : 1;
@@ -40,6 +43,11 @@ REDTUNE_INLINE constexpr u32 pack_elements(u32 element_bytes, u32 bytes = vector
 REDTUNE_INLINE constexpr u32 thread_columns(Load load, u32 element_bytes) {
   if (load == Load::column_vector) return lesser(pack_elements(element_bytes), 8U);
   return element_bytes <= 2 ? 8 / element_bytes : 1;
+}
+
+// What a segment costs beyond its elements, counted in elements.
+REDTUNE_INLINE constexpr u32 segment_weight(u32 element_bytes, u32 offset_bytes, u32 result_bytes) {
+  return (offset_bytes + result_bytes + 8 + element_bytes - 1) / element_bytes;
 }
 
 inline constexpr u32 max_bulk_stages = 8;

@@ -51,6 +51,8 @@ using Running = typename Op::Running;
 template <class Op>
 using Accumulator = typename Op::template Accumulator<1>;
 template <class Op>
+using Addend = typename Op::Addend;
+template <class Op>
 using OrderFree = decltype(Op::order_free);
 template <class Op>
 using Name = decltype(Op::name);
@@ -131,6 +133,10 @@ struct Running {
 
 template <class Op>
 struct Running<Op, true> : Op::Running {};
+
+// For a few dozen states at most, where a float sum needs no compensation.
+template <class Op>
+using ShortRun = Running<Op, has<probe::Running, Op> && !has<probe::Addend, Op>>;
 
 // Packs must come in rising order of index.
 template <class Op, class T, int N, bool Own = has<probe::Accumulator, Op>>

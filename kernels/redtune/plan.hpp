@@ -22,6 +22,11 @@ constexpr bool serves(const VariantInfo& variant, Layout layout) {
   }
 }
 
+// Whether a plan for this config may launch Stage::partials.
+constexpr bool has_partials_stage(const Config& config, Layout layout) {
+  return layout == Layout::whole && (config.streams > 1 || info(config.variant).finish == Finish::relaunch);
+}
+
 // Why no kernel can have this block; empty if one can.
 inline std::string block_refusal(Dim3 block, const DeviceLimits& device) {
   using detail::text;

@@ -85,6 +85,8 @@ inline Plan plan_columns(const Request& request) {
     const u64 slots = tiles * (launch.grid.y - 1) * lesser(width, share.count);
     args.zeroed = take_zeroed(request, plan, slots * slot_words(problem.traits.state_bytes));
     add_launch(request, plan, launch, tiles * trips);
+    const u64 polls = slots / tiles / request.threads / slots_polled_together(problem.traits.state_bytes);
+    plan.serial_loads = greater(plan.serial_loads, polls);
   });
   return plan.refusal.empty() ? plan : refuse(plan.refusal);
 }
@@ -99,9 +101,13 @@ inline Plan plan_segments(const Request& request) {
       request.config.shared_bytes / warps / 2 / segment_granule_bytes * segment_granule_bytes;
   const u64 block_bytes = u64{chunk_bytes} * warps * request.config.streams;
   const u64 tiles = divide_up(read_bytes(problem) + written_bytes(problem), block_bytes);
+  // The kernel counts within a warp's share in 32 bits.
+  const u64 weight =
+      segment_weight(problem.traits.element_bytes, problem.offset_bytes, problem.traits.result_bytes);
+  const u64 least_blocks = divide_up(problem.columns + problem.rows * weight, u64{warps} << 30);
   for_each_share(request, problem.rows, 1, plan, [&](Share share) {
     Launch launch = main_launch(request, share.stream);
-    launch.grid.x = static_cast<u32>(blocks_for(request, tiles));
+    launch.grid.x = static_cast<u32>(greater(blocks_for(request, tiles), least_blocks));
     Args& args = launch.args;
     args.offsets = advance(request.buffers.offsets, share.first * problem.offset_bytes);
     args.offset_bytes = problem.offset_bytes;

@@ -57,6 +57,7 @@ inline void prepare_finish(const Request& request, Plan& plan, Launch& launch, u
     case Finish::atomic:
       args.zeroed = take_zeroed(request, plan, 3 + slot_words(state_bytes));
       plan.serial_atomics += request.variant.combine == Combine::none ? args.columns : blocks;
+      if (state_bytes > 8) plan.serial_loads += blocks;  // They take a lock in turn.
       break;
     case Finish::cooperative: launch.cooperative = true; [[fallthrough]];
     case Finish::ticket:

@@ -1,0 +1,58 @@
+// Trees in registers. A warp needs no barrier and no shared memory; a block needs one of each.
+#pragma once
+
+#include "redtune/block.cuh"
+
+namespace redtune::detail {
+
+template <class State>
+REDTUNE_DEVICE State shuffle_xor(const State& state, u32 gap) {
+  auto words = Words<State>::of(state);
+  REDTUNE_UNROLL
+  for (u32& word : words.word) word = __shfl_xor_sync(all_lanes, word, static_cast<int>(gap));
+  return words.value();
+}
+
+// Every lane gets the state of its aligned group of `lanes`, a power of two. The warp must be whole.
+template <class Op>
+REDTUNE_DEVICE StateOf<Op> combine_lanes(const Op& op, StateOf<Op> state, u32 lanes) {
+  REDTUNE_UNROLL
+  for (u32 gap = 1; gap < warp_threads; gap *= 2) {
+    if (gap >= lanes) break;
+    state = op.combine(state, shuffle_xor(state, gap));
+  }
+  return state;
+}
+
+// Lane 0 gets the state of the first `count` lanes. The others need hold no state, nor even exist.
+template <class Op>
+REDTUNE_DEVICE StateOf<Op> combine_first_lanes(const Op& op, StateOf<Op> state, u32 lane, u32 count) {
+  REDTUNE_UNROLL
+  for (u32 gap = 1; gap < warp_threads; gap *= 2) {
+    const StateOf<Op> other = shuffle_xor(state, gap);
+    if ((lane | gap) < count) state = op.combine(state, other);
+  }
+  return state;
+}
+
+// Combines the states that lane 0 of each warp holds, in teams of `warps`. A team's first thread gets its
+// state. A kernel that does this twice needs a barrier in between, or another `Use`.
+template <int Use, class Op>
+REDTUNE_DEVICE StateOf<Op> combine_warps(const Op& op, const StateOf<Op>& state, Block block, u32 warps,
+                                         bool first_warp) {
+  auto* states = static_shared<StateOf<Op>, warp_threads, Use>();
+  if (block.lane() == 0) states[block.warp()] = state;
+  __syncthreads();
+  if (!first_warp) return state;
+  return combine_lanes(op, block.lane() < warps ? states[block.warp() + block.lane()] : op.identity(), warps);
+}
+
+// Leaves the block's state with thread 0. Takes any block size.
+template <int Use = 0, class Op>
+REDTUNE_DEVICE StateOf<Op> shuffle_tree(const Op& op, StateOf<Op> state, Block block) {
+  state = combine_first_lanes(op, state, block.lane(), block.threads - block.warp() * warp_threads);
+  if (block.threads <= warp_threads) return state;
+  return combine_warps<Use>(op, state, block, block.warps(), block.warp() == 0);
+}
+
+}  // namespace redtune::detail

@@ -1,0 +1,65 @@
+// The classic trees in dynamic shared memory, one state a thread. Each takes any block size, and leaves the
+// block's state with thread 0.
+#pragma once
+
+#include "redtune/block.cuh"
+
+namespace redtune::detail {
+
+template <class State>
+REDTUNE_DEVICE State* share_states(const State& state, Block block) {
+  auto* states = dynamic_shared<State>();
+  states[block.rank] = state;
+  __syncthreads();
+  return states;
+}
+
+// Every second thread works, then every fourth: all warps stay busy with a few lanes each.
+template <class Op>
+REDTUNE_DEVICE StateOf<Op> interleaved_tree(const Op& op, const StateOf<Op>& state, Block block) {
+  auto* states = share_states(state, block);
+  for (u32 gap = 1; gap < block.threads; gap *= 2) {
+    if (block.rank % (2 * gap) == 0 && block.rank + gap < block.threads) {
+      states[block.rank] = op.combine(states[block.rank], states[block.rank + gap]);
+    }
+    __syncthreads();
+  }
+  return states[0];
+}
+
+// The same pairs, given to the first threads. Whole warps now rest, but the strides fall on few banks.
+template <class Op>
+REDTUNE_DEVICE StateOf<Op> upsweep_tree(const Op& op, const StateOf<Op>& state, Block block) {
+  auto* states = share_states(state, block);
+  for (u32 gap = 1; gap < block.threads; gap *= 2) {
+    const u32 left = 2 * gap * block.rank;
+    if (left + gap < block.threads) states[left] = op.combine(states[left], states[left + gap]);
+    __syncthreads();
+  }
+  return states[0];
+}
+
+// Folds the upper half of `depth` rows of `width` states onto the lower until one row is left.
+// Neighbouring threads touch neighbouring states, so no bank is asked twice.
+template <class Op>
+REDTUNE_DEVICE void fold_halves(const Op& op, StateOf<Op>* states, u32 depth, u32 width, Block block) {
+  REDTUNE_NO_UNROLL
+  while (depth > 1) {
+    const u32 kept = (depth + 1) / 2;
+    REDTUNE_NO_UNROLL
+    for (u32 i = block.rank; i < (depth - kept) * width; i += block.threads) {
+      states[i] = op.combine(states[i], states[i + kept * width]);
+    }
+    __syncthreads();
+    depth = kept;
+  }
+}
+
+template <class Op>
+REDTUNE_DEVICE StateOf<Op> sequential_tree(const Op& op, const StateOf<Op>& state, Block block) {
+  auto* states = share_states(state, block);
+  fold_halves(op, states, block.threads, 1, block);
+  return states[0];
+}
+
+}  // namespace redtune::detail

@@ -1,0 +1,87 @@
+// Hands states from block to block without a fence. Each 64-bit word of a slot holds 32 bits of the state
+// beside a ready flag, so whoever sees the flag has the bits. The reader zeroes the slot for the next launch.
+//
+// A block only ever waits for lower-numbered ones, which the GPU started before it and which wait for no
+// higher one: so the grid need not be resident all at once.
+#pragma once
+
+#include "redtune/block.cuh"
+
+namespace redtune::detail {
+
+template <class State>
+struct Slot {
+  u64 word[Words<State>::count];
+};
+
+inline constexpr u64 ready_flag = u64{1} << 32;
+
+template <class State>
+REDTUNE_DEVICE void post(Slot<State>* slot, const State& state) {
+  const auto words = Words<State>::of(state);
+  REDTUNE_UNROLL
+  for (int i = 0; i < words.count; ++i) store_relaxed(&slot->word[i], ready_flag | words.word[i]);
+}
+
+// With a cold cache, the first poll would otherwise wait for memory after everything else is done.
+template <class State>
+REDTUNE_DEVICE void prefetch_slots(const Slot<State>* slots, u64 count, Block block) {
+  constexpr u32 sector_words = 4;
+  REDTUNE_NO_UNROLL
+  for (u64 i = block.rank * sector_words; i < count * Words<State>::count;
+       i += block.threads * sector_words) {
+    prefetch_to_l2(reinterpret_cast<const u64*>(slots) + i);
+  }
+}
+
+// Polls up to `Count` slots at once: those that lie a multiple of `step`, and less than `reach`, past
+// `first`.
+template <int Count, class Op>
+REDTUNE_DEVICE void take_slots(const Op& op, Running<Op>& running, Slot<StateOf<Op>>* first, u32 step,
+                               u32 reach) {
+  using Payload = Words<StateOf<Op>>;
+  Payload seen[Count];
+  for (Patience patience;; patience.wait()) {
+    u64 ready = ready_flag;
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < Count; ++i) {
+      REDTUNE_UNROLL
+      for (int j = 0; j < Payload::count; ++j) {
+        const u64 word = load_relaxed(first[i * step].word + j, i == 0 || i * step < reach);
+        ready &= word;
+        seen[i].word[j] = static_cast<u32>(word);
+      }
+    }
+    if (ready != 0) break;
+  }
+  REDTUNE_UNROLL
+  for (u32 i = 0; i < Count; ++i) {
+    if (i > 0 && i * step >= reach) break;
+    REDTUNE_UNROLL
+    for (u64& word : first[i * step].word) store_relaxed(&word, 0);
+    running.add(op, seen[i].value());
+  }
+}
+
+// Combines `state` with the share of one of `readers` threads in `count` slots that lie `stride` apart.
+template <class Op>
+REDTUNE_DEVICE StateOf<Op> gather(const Op& op, const StateOf<Op>& state, Slot<StateOf<Op>>* slots, u32 count,
+                                  u32 reader, u32 readers, u32 stride = 1) {
+  if (reader >= count) return state;
+  Running<Op> running;
+  running.start(op);
+  running.add(op, state);
+  if (count <= readers) {
+    take_slots<1>(op, running, slots + u64{reader} * stride, 0, 1);
+    return running.state();
+  }
+  constexpr u32 batch = slots_polled_together(sizeof(StateOf<Op>));
+  REDTUNE_NO_UNROLL
+  for (u32 i = reader; i < count; i += readers * batch) {
+    take_slots<batch>(op, running, slots + u64{i} * stride, readers * stride,
+                      lesser(count - i, readers * batch) * stride);
+  }
+  return running.state();
+}
+
+}  // namespace redtune::detail

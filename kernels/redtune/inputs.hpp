@@ -1,0 +1,63 @@
+// What to reduce: device memory in one of the four layouts. Pitches count elements.
+#pragma once
+
+#include <type_traits>
+
+#include "redtune/problem.hpp"
+
+namespace redtune {
+
+template <Layout L, class T>
+struct Input {
+  const T* data;
+  u64 rows;  // As in Problem.
+  u64 columns;
+  u64 pitch;
+  const void* offsets = nullptr;
+  u32 offset_bytes = 0;
+};
+
+// One result.
+template <class T>
+Input<Layout::whole, T> whole(const T* data, u64 count) {
+  return {data, 1, count, count};
+}
+
+// One result from a 2-D array. Indices count as if it had no padding.
+template <class T>
+Input<Layout::whole, T> whole(const T* data, u64 rows, u64 columns, u64 pitch) {
+  if (rows <= 1 || pitch == columns || columns == 0) return whole(data, rows * columns);
+  return {data, rows, columns, pitch};
+}
+
+// One result a row.
+template <class T>
+Input<Layout::rows, T> rows(const T* data, u64 rows, u64 columns, u64 pitch) {
+  return {data, rows, columns, pitch};
+}
+
+template <class T>
+Input<Layout::rows, T> rows(const T* data, u64 rows, u64 columns) {
+  return {data, rows, columns, columns};
+}
+
+// One result a column.
+template <class T>
+Input<Layout::columns, T> columns(const T* data, u64 rows, u64 columns, u64 pitch) {
+  return {data, rows, columns, pitch};
+}
+
+template <class T>
+Input<Layout::columns, T> columns(const T* data, u64 rows, u64 columns) {
+  return {data, rows, columns, columns};
+}
+
+// One result for each of `count` segments [offsets[i], offsets[i + 1]). The count + 1 offsets are in device
+// memory; they must not decrease, nor pass `elements`.
+template <class T, class Offset>
+Input<Layout::segments, T> segments(const T* data, u64 elements, const Offset* offsets, u64 count) {
+  static_assert(std::is_integral_v<Offset> && sizeof(Offset) >= 4, "offsets must be 32- or 64-bit integers");
+  return {data, count, elements, elements, offsets, sizeof(Offset)};
+}
+
+}  // namespace redtune

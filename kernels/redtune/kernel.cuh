@@ -1,0 +1,46 @@
+// The one kernel. nvcc compiles it for the library and NVRTC for the tuner, from these same headers; a
+// row of variants.hpp chooses its pieces, and plan.hpp its launch.
+#pragma once
+
+#include "redtune/layouts/columns.cuh"
+#include "redtune/layouts/rows.cuh"
+#include "redtune/layouts/segments.cuh"
+#include "redtune/layouts/spans.cuh"
+#include "redtune/operators.hpp"
+
+namespace redtune {
+namespace detail {
+
+template <Variant V, Stage S, class T, class Op>
+REDTUNE_DEVICE void run_variant(const Args& args, const Op& op, Block block) {
+  constexpr Load load = variant_row<V>.load;
+  constexpr int unroll = variant_row<V>.unroll;
+  constexpr Combine combine = variant_row<V>.combine;
+  if constexpr (S == Stage::partials) {
+    constexpr Load simple = load == Load::element ? load : Load::strided;
+    reduce_span<simple, 4, combine, Finish::relaunch, StateOf<Op>>(args, OnStates<Op>{op}, block);
+  } else if constexpr (load == Load::row_lanes) {
+    reduce_rows<unroll, T>(args, op, block);
+  } else if constexpr (load == Load::row_tile) {
+    reduce_staged_rows<T>(args, op, block);
+  } else if constexpr (load == Load::column_vector || load == Load::column_unaligned) {
+    reduce_columns<load, unroll, T>(args, op, block);
+  } else if constexpr (load == Load::segment_words || load == Load::segment_vectors) {
+    reduce_segments<pack_elements(sizeof(T), load == Load::segment_words ? 4 : vector_bytes), T>(args, op,
+                                                                                                 block);
+  } else {
+    reduce_span<load, unroll, combine, variant_row<V>.finish, T>(args, op, block);
+  }
+}
+
+}  // namespace detail
+
+template <Variant V, Stage S, class Op, class T>
+__global__ void reduce_kernel(Args args, Op op) {
+  const detail::Block block = detail::this_block();
+  static_assert(is_power_of_two(sizeof(T)) && sizeof(T) <= 8 && alignof(T) == sizeof(T),
+                "an element must have 1, 2, 4 or 8 bytes, and be aligned to its size");
+  detail::run_variant<V, S, T>(args, bind_to<T>(op), block);
+}
+
+}  // namespace redtune

@@ -1,0 +1,72 @@
+// One result a row, for rows that need no more than a block: block.x threads take a row, and y·z rows are
+// under way at once. A block takes Args::tile rows at a time.
+#pragma once
+
+#include "redtune/combine/shuffle.cuh"
+#include "redtune/load/staged.cuh"
+
+namespace redtune::detail {
+
+// Every thread of the block must call this, whether or not its row exists.
+template <class Op>
+REDTUNE_DEVICE void finish_row(const Args& args, const Op& op, StateOf<Op> state, u64 row, bool exists,
+                               Block block) {
+  state = combine_lanes(op, state, blockDim.x);
+  if (blockDim.x > warp_threads) {
+    state = combine_warps<0>(op, state, block, blockDim.x / warp_threads, threadIdx.x < warp_threads);
+    __syncthreads();
+  }
+  if (exists && threadIdx.x == 0) emit(args, op, row, state, args.columns);
+}
+
+template <int Unroll, class T, class Op>
+REDTUNE_DEVICE void reduce_rows(const Args& args, const Op& op, Block block) {
+  REDTUNE_NO_UNROLL
+  for (u64 first = u64{blockIdx.x} * args.tile; first < args.rows; first += u64{gridDim.x} * args.tile) {
+    const u64 row = first + block.row;
+    const bool exists = row < args.rows;
+    const Span<T> span{static_cast<const T*>(args.input) + row * args.pitch, exists ? args.columns : 0, 0};
+    const auto state = fold_span<pack_elements(sizeof(T)), Unroll>(op, span, {threadIdx.x, blockDim.x, 0, 1});
+    finish_row(args, op, state, row, exists, block);
+  }
+}
+
+// Short or odd rows would waste most of each load, so the block copies its rows as one run.
+template <class T, class Op>
+REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block block) {
+  constexpr u32 n = pack_elements(sizeof(T));
+  T* shared = dynamic_shared<T>();
+  const auto pitch = static_cast<u32>(args.pitch);
+  const auto columns = static_cast<u32>(args.columns);
+  const u32 band_rows = blockDim.y * blockDim.z;
+  REDTUNE_NO_UNROLL
+  for (u64 first = u64{blockIdx.x} * args.tile; first < args.rows; first += u64{gridDim.x} * args.tile) {
+    const T* global = static_cast<const T*>(args.input) + first * args.pitch;
+    const auto rows = static_cast<u32>(lesser<u64>(args.rows - first, args.tile));
+    const u32 start = address_in_elements(global) % n;
+    stage(shared + start, global, (rows - 1) * pitch + columns, block.rank, block.threads);
+    await_copies<0>();
+    __syncthreads();
+    if (blockDim.x == 1 && columns <= few_elements) {
+      REDTUNE_NO_UNROLL
+      for (u32 row = block.row; row < rows; row += band_rows) {
+        emit(args, op, first + row, fold_few(op, Piece<T>{shared, start + row * pitch, columns, 0}), columns);
+      }
+    } else {
+      // Vectors pay once they outnumber the edges that they leave.
+      const bool by_vectors = (start | pitch | columns) % n == 0 || columns >= 4 * n * blockDim.x;
+      REDTUNE_NO_UNROLL
+      for (u32 band = 0; band < rows; band += band_rows) {
+        const u32 row = band + block.row;
+        const Piece<T> piece{shared, start + row * pitch, row < rows ? columns : 0, 0};
+        const auto state = by_vectors
+                               ? fold_piece<n>(op, piece, threadIdx.x, blockDim.x)
+                               : fold_piece<pack_elements(sizeof(T), 4)>(op, piece, threadIdx.x, blockDim.x);
+        finish_row(args, op, state, first + row, row < rows, block);
+      }
+    }
+    __syncthreads();
+  }
+}
+
+}  // namespace redtune::detail

@@ -1,0 +1,89 @@
+// Many blocks on one output: a whole array, or each of a few long rows. Here a variant's load, block
+// combine and grid finish are put together.
+#pragma once
+
+#include "redtune/combine/trees.cuh"
+#include "redtune/finish/atomic.cuh"
+#include "redtune/finish/tagged.cuh"
+#include "redtune/load/bulk.cuh"
+
+namespace redtune::detail {
+
+// This thread's state. The block is one of `parts` that work on row blockIdx.y.
+template <Load L, int Unroll, class T, class Op>
+REDTUNE_DEVICE StateOf<Op> load_share(const Args& args, const Op& op, Block block, u32 parts) {
+  constexpr int n = pack_elements(sizeof(T));
+  const T* input = static_cast<const T*>(args.input);
+  const Span<T> span{input + blockIdx.y * args.pitch, args.columns, static_cast<i64>(args.first_index)};
+  const Team team{block.rank, block.threads, blockIdx.x, parts};
+  if constexpr (L == Load::element) {
+    const u64 i = u64{blockIdx.x} * block.threads + block.rank;
+    return i < span.count ? lift(op, span.data[i], span.first_index + static_cast<i64>(i)) : op.identity();
+  } else if constexpr (L == Load::strided) {
+    return fold_span<1, Unroll>(op, span, team);
+  } else if constexpr (L == Load::prefetch) {
+    return fold_span_prefetching<1, Unroll>(op, span, team);
+  } else if constexpr (L == Load::vector) {
+    return fold_span<n, Unroll>(op, span, team);
+  } else if constexpr (L == Load::bulk) {
+    return fold_span_bulk<n, Unroll>(op, span, team, args.tile);
+  } else {
+    return fold_pitched<n, Unroll>(op, input, args, block);
+  }
+}
+
+// The block's state, with thread 0.
+template <Combine C, class Op>
+REDTUNE_DEVICE StateOf<Op> combine_block(const Op& op, const StateOf<Op>& state, Block block) {
+  if constexpr (C == Combine::interleaved) {
+    return interleaved_tree(op, state, block);
+  } else if constexpr (C == Combine::upsweep) {
+    return upsweep_tree(op, state, block);
+  } else if constexpr (C == Combine::sequential) {
+    return sequential_tree(op, state, block);
+  } else {
+    return shuffle_tree(op, state, block);
+  }
+}
+
+template <class T, class Op>
+REDTUNE_DEVICE void add_each_element(const Args& args, const Op& op, Block block) {
+  const AtomicTotal<Op> total(args, op);
+  const u64 step = u64{gridDim.x} * block.threads;
+  for (u64 i = u64{blockIdx.x} * block.threads + block.rank; i < args.columns; i += step) {
+    total.add(lift(op, static_cast<const T*>(args.input)[i], static_cast<i64>(args.first_index + i)));
+  }
+  __syncthreads();
+  if (block.rank == 0) finish_total(args, op);
+}
+
+template <Load L, int Unroll, Combine C, Finish F, class T, class Op>
+REDTUNE_DEVICE void reduce_span(const Args& args, const Op& op, Block block) {
+  if constexpr (F == Finish::tagged || F == Finish::collector) {
+    static_assert(C == Combine::shuffle);
+    const TaggedFinish<Op> tagged(args, block, blockIdx.x, gridDim.x);
+    const u32 parts = F == Finish::collector && gridDim.x > 1 ? gridDim.x - 1 : gridDim.x;
+    const bool works = F == Finish::tagged || blockIdx.x < parts;
+    tagged.finish(args, op, works ? load_share<L, Unroll, T>(args, op, block, parts) : op.identity(), block);
+  } else if constexpr (F == Finish::atomic && C == Combine::none) {
+    add_each_element<T>(args, op, block);
+  } else {
+    const StateOf<Op> state =
+        combine_block<C>(op, load_share<L, Unroll, T>(args, op, block, gridDim.x), block);
+    if constexpr (F == Finish::ticket) {
+      finish_by_ticket(args, op, state, block);
+    } else if constexpr (F == Finish::cooperative) {
+      finish_by_grid_barrier(args, op, state, block);
+    } else if constexpr (F == Finish::cluster) {
+      finish_by_cluster(args, op, state, block);
+    } else if constexpr (F == Finish::atomic) {
+      if (block.rank != 0) return;
+      AtomicTotal<Op>(args, op).add(state);
+      finish_total(args, op);
+    } else if (block.rank == 0) {
+      emit_span(args, op, blockIdx.x, state);  // A later launch, or the host, takes it from here.
+    }
+  }
+}
+
+}  // namespace redtune::detail

@@ -1,0 +1,150 @@
+// Folds a contiguous span of global memory. Bandwidth comes from bytes in flight, so each thread issues a
+// batch of wide loads before it uses the first.
+#pragma once
+
+#include "redtune/block.cuh"
+
+namespace redtune::detail {
+
+template <class T>
+struct Span {
+  const T* data;
+  u64 count;
+  i64 first_index;
+};
+
+// `parts` teams of `size` threads take a span's tiles in turn.
+struct Team {
+  u32 rank;
+  u32 size;
+  u32 part;
+  u32 parts;
+};
+
+// Cuts elements into aligned packs of N, and the edges before and after them.
+template <int N, class Count>
+struct Peel {
+  u32 head;
+  Count packs;
+  u32 edges;
+
+  // `start` is the first element's address, counted in elements.
+  REDTUNE_DEVICE Peel(u32 start, Count count)
+      : head(static_cast<u32>(lesser<Count>((0U - start) % N, count))),
+        packs((count - head) / N),
+        edges(static_cast<u32>(count - packs * N)) {}
+
+  REDTUNE_DEVICE Count edge_place(u32 edge) const { return edge < head ? edge : edge + packs * N; }
+};
+
+template <class T>
+REDTUNE_DEVICE u32 address_in_elements(const T* data) {
+  return static_cast<u32>(reinterpret_cast<u64>(data) / sizeof(T));
+}
+
+// The aligned middle of a span.
+template <class T, int N>
+struct Packs {
+  const Pack<T, N>* data;
+  u64 count;
+  i64 first_index;
+
+  REDTUNE_DEVICE i64 index_of(u64 pack) const { return first_index + static_cast<i64>(pack * N); }
+};
+
+// Has `walk(packs, accumulator)` fold the middle, and the first team fold the edges.
+template <int N, class Op, class T, class Walk>
+REDTUNE_DEVICE StateOf<Op> fold_peeled(const Op& op, Span<T> span, Team team, Walk walk) {
+  const Peel<N, u64> peel(address_in_elements(span.data), span.count);
+  const bool has_edge = N > 1 && team.part == 0 && team.rank < peel.edges;
+  // Asked for now, so that it is not a second trip to memory.
+  T edge = load_if(span.data + peel.edge_place(team.rank), has_edge);
+
+  Accumulator<Op, T, N> accumulator;
+  accumulator.start(op);
+  walk(Packs<T, N>{reinterpret_cast<const Pack<T, N>*>(span.data + peel.head), peel.packs,
+                   span.first_index + peel.head},
+       accumulator);
+  if (!has_edge) return accumulator.state(1);
+
+  ShortRun<Op> run;
+  run.start(op);
+  run.add(op, accumulator.state(1));
+  REDTUNE_NO_UNROLL
+  for (u32 i = team.rank;;) {
+    run.add(op, lift(op, edge, span.first_index + static_cast<i64>(peel.edge_place(i))));
+    i += team.size;
+    if (i >= peel.edges) return run.state();
+    edge = span.data[peel.edge_place(i)];
+  }
+}
+
+// One thread's loads from one tile: packs `first`, `first + step` and so on, so that a warp's coalesce.
+template <class T, int N, int Unroll>
+struct Batch {
+  Pack<T, N> loaded[Unroll];
+  u64 first;
+  u32 left;  // Packs from `first` to the end of the span, or else plenty.
+
+  REDTUNE_DEVICE Batch(const Packs<T, N>& packs, u64 first, u32 step)
+      : first(first),
+        left(first < packs.count ? static_cast<u32>(lesser<u64>(packs.count - first, 1U << 30)) : 0) {
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < Unroll; ++i) loaded[i] = load_if(packs.data + first + i * step, i * step < left);
+  }
+
+  template <class Op>
+  REDTUNE_DEVICE void add_to(Accumulator<Op, T, N>& accumulator, const Op& op, const Packs<T, N>& packs,
+                             u32 step) const {
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < Unroll; ++i) {
+      if (i == 0 || i * step < left) accumulator.add(op, loaded[i], packs.index_of(first + i * step), 1);
+    }
+  }
+};
+
+// This thread's share of the span, by `Unroll` loads of N elements at a time.
+template <int N, int Unroll, class Op, class T>
+REDTUNE_DEVICE StateOf<Op> fold_span(const Op& op, Span<T> span, Team team) {
+  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, auto& accumulator) {
+    const u64 tile = team.size * Unroll;
+    REDTUNE_NO_UNROLL
+    for (u64 first = team.part * tile + team.rank; first < packs.count; first += team.parts * tile) {
+      Batch<T, N, Unroll>(packs, first, team.size).add_to(accumulator, op, packs, team.size);
+    }
+  });
+}
+
+// The same, but the next batch is on its way while this one is added.
+template <int N, int Unroll, class Op, class T>
+REDTUNE_DEVICE StateOf<Op> fold_span_prefetching(const Op& op, Span<T> span, Team team) {
+  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, auto& accumulator) {
+    const u64 tile = team.size * Unroll;
+    Batch<T, N, Unroll> batch(packs, team.part * tile + team.rank, team.size);
+    REDTUNE_NO_UNROLL
+    while (batch.left > 0) {
+      const Batch<T, N, Unroll> next(packs, batch.first + team.parts * tile, team.size);
+      batch.add_to(accumulator, op, packs, team.size);
+      batch = next;
+    }
+  });
+}
+
+// One result from a 2-D array with padding. x runs along a row, which Args::tile blocks share.
+template <int N, int Unroll, class Op, class T>
+REDTUNE_DEVICE StateOf<Op> fold_pitched(const Op& op, const T* input, const Args& args, Block block) {
+  const u64 band_rows = blockDim.y * blockDim.z;
+  const u64 step = gridDim.x / args.tile * band_rows;
+  const Team team{threadIdx.x, blockDim.x, blockIdx.x % args.tile, args.tile};
+  Running<Op> running;
+  running.start(op);
+  REDTUNE_NO_UNROLL
+  for (u64 row = blockIdx.x / args.tile * band_rows + block.row; row < args.rows; row += step) {
+    const Span<T> span{input + row * args.pitch, args.columns,
+                       static_cast<i64>(args.first_index + row * args.columns)};
+    running.add(op, fold_span<N, Unroll>(op, span, team));
+  }
+  return running.state();
+}
+
+}  // namespace redtune::detail

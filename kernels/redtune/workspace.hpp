@@ -1,0 +1,169 @@
+// Reusable scratch for redtune::reduce.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <tuple>
+#include <vector>
+
+#include "redtune/launch.hpp"
+
+namespace redtune {
+namespace detail {
+
+// Lets this thread allocate and free while some stream is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+struct DeviceFree {
+  void operator()(void* memory) const {
+    const RelaxedCapture relaxed;
+    cudaFree(memory);  // Waits for the kernels that may still use it.
+  }
+};
+using DeviceMemory = std::unique_ptr<void, DeviceFree>;
+
+// The scratch of one stream, whose reductions run one after another.
+class Arena {
+ public:
+  // Memory that is outgrown stays, since queued work may use it; doubling keeps that below the rest.
+  cudaError_t reserve(const Plan& plan, cudaStream_t stream, bool capturing, Buffers& buffers) {
+    if (plan.partials_bytes > partials_bytes_ || plan.zeroed_bytes > zeroed_bytes_) {
+      const RelaxedCapture relaxed;
+      const u64 partials_bytes = grown(partials_bytes_, plan.partials_bytes);
+      const u64 zeroed_bytes = grown(zeroed_bytes_, plan.zeroed_bytes);
+      void* memory = nullptr;
+      REDTUNE_TRY(cudaMalloc(&memory, zeroed_bytes + partials_bytes));
+      DeviceMemory owner(memory);
+      REDTUNE_TRY(capturing ? clear_now(memory, zeroed_bytes)
+                            : cudaMemsetAsync(memory, 0, zeroed_bytes, stream));
+      blocks_.push_back(std::move(owner));
+      partials_bytes_ = partials_bytes;
+      zeroed_bytes_ = zeroed_bytes;
+    }
+    if (blocks_.empty()) return cudaSuccess;
+    buffers.zeroed = blocks_.back().get();
+    buffers.partials = static_cast<char*>(buffers.zeroed) + zeroed_bytes_;
+    return cudaSuccess;
+  }
+
+ private:
+  static u64 grown(u64 had, u64 needed) {
+    return round_up(greater(greater(2 * had, needed), u64{65536}), 256);
+  }
+
+  // Outside the graph, whose kernels leave the memory zero themselves.
+  static cudaError_t clear_now(void* memory, u64 bytes) {
+    cudaStream_t stream = nullptr;
+    REDTUNE_TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    const cudaError_t queued = cudaMemsetAsync(memory, 0, bytes, stream);
+    const cudaError_t done = cudaStreamSynchronize(stream);
+    cudaStreamDestroy(stream);
+    return queued != cudaSuccess ? queued : done;
+  }
+
+  std::vector<DeviceMemory> blocks_;
+  u64 partials_bytes_ = 0;
+  u64 zeroed_bytes_ = 0;
+};
+
+// CUDA tells of a graph's end in a callback that may make no CUDA call. So the arenas of dead graphs wait
+// here, and later captures take them over.
+class SpareArenas {
+ public:
+  static std::unique_ptr<Arena> take(int device) {
+    const std::lock_guard<std::mutex> lock(shared().mutex_);
+    auto spare = shared().arenas_.extract(device);
+    return spare.empty() ? std::make_unique<Arena>() : std::move(spare.mapped());
+  }
+
+  static void give(int device, std::unique_ptr<Arena> arena) {
+    const std::lock_guard<std::mutex> lock(shared().mutex_);
+    shared().arenas_.emplace(device, std::move(arena));
+  }
+
+ private:
+  static SpareArenas& shared() {
+    static auto* spares = new SpareArenas;  // Never destroyed: a callback may come during exit.
+    return *spares;
+  }
+
+  std::mutex mutex_;
+  std::multimap<int, std::unique_ptr<Arena>> arenas_;
+};
+
+}  // namespace detail
+
+// One workspace may serve any streams, host threads, devices and graphs at once: each stream gets its own
+// scratch. A captured graph owns its scratch, and so may outlive the workspace. Destroying a workspace waits
+// for the device.
+class Workspace {
+ public:
+  // Calls `enqueue(side_streams)` with the scratch that `plan` needs put into `buffers`.
+  template <class Enqueue>
+  cudaError_t with_scratch(const Plan& plan, int device, cudaStream_t stream, Buffers& buffers,
+                           Enqueue enqueue) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    SideStreams none;
+    if (plan.partials_bytes == 0 && plan.zeroed_bytes == 0 && plan.streams == 1) return enqueue(none);
+
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    cudaGraph_t graph = nullptr;
+    REDTUNE_TRY(cudaStreamGetCaptureInfo(stream, &capture, nullptr, &graph));
+    if (capture == cudaStreamCaptureStatusInvalidated) return cudaErrorStreamCaptureInvalidated;
+    if (capture == cudaStreamCaptureStatusActive) {
+      REDTUNE_TRY(lend_to_graph(plan, device, graph, buffers));
+      return enqueue(captured_streams_[device]);
+    }
+    unsigned long long id = 0;  // Unlike a handle, never used again, and different for each thread's default.
+    REDTUNE_TRY(cudaStreamGetId(stream, &id));
+    if (lanes_.size() == max_lanes && lanes_.count({device, id}) == 0) lanes_.erase(lanes_.begin());
+    Lane& lane = lanes_[{device, id}];
+    REDTUNE_TRY(lane.arena.reserve(plan, stream, false, buffers));
+    return enqueue(lane.side);
+  }
+
+ private:
+  // Nothing tells of a stream's end, so past this many the oldest gives up its scratch.
+  static constexpr size_t max_lanes = 512;
+
+  struct Lane {
+    detail::Arena arena;
+    SideStreams side;
+  };
+
+  // Each captured call gets an arena to itself, so graphs may be edited and launched on any stream.
+  static cudaError_t lend_to_graph(const Plan& plan, int device, cudaGraph_t graph, Buffers& buffers) {
+    struct Loan {
+      int device;
+      std::unique_ptr<detail::Arena> arena;
+    };
+    auto loan = std::make_unique<Loan>(Loan{device, detail::SpareArenas::take(device)});
+    REDTUNE_TRY(loan->arena->reserve(plan, nullptr, true, buffers));
+    const auto give_back = [](void* pointer) {
+      const std::unique_ptr<Loan> ended(static_cast<Loan*>(pointer));
+      detail::SpareArenas::give(ended->device, std::move(ended->arena));
+    };
+    cudaUserObject_t object = nullptr;
+    REDTUNE_TRY(cudaUserObjectCreate(&object, loan.get(), give_back, 1, cudaUserObjectNoDestructorSync));
+    std::ignore = loan.release();
+    return cudaGraphRetainUserObject(graph, object, 1, cudaGraphUserObjectMove);
+  }
+
+  std::mutex mutex_;
+  std::map<std::pair<int, unsigned long long>, Lane> lanes_;
+  std::map<int, SideStreams> captured_streams_;
+};
+
+}  // namespace redtune

@@ -68,7 +68,7 @@ struct WorkloadResult {
   Coverage coverage;
   std::vector<CandidateResult> candidates;
   std::map<std::string, u64> omitted;  // By verdict: how many candidates a trimmed report leaves out.
-  std::vector<std::string> warnings;  // Disturbed samples that could not be retaken, a spent budget.
+  std::vector<std::string> warnings;   // Disturbed samples that could not be retaken, a spent budget.
   double tuning_s = 0;
 };
 
@@ -83,11 +83,20 @@ struct Environment {
   std::string update_command;  // If the winners and yardsticks were timed again after `command`.
 };
 
+// Says that a report is one part of a run that --shard split.
+struct Shard {
+  u32 index = 0;  // From 1.
+  u32 count = 0;
+  std::string run_hash;        // Of the whole run's workloads and space.
+  std::vector<u32> positions;  // For each of the report's workloads, the suite's entry that it came from.
+};
+
 struct Report {
   bool replayed = false;
   harness::Device device;
   Environment environment;
   std::vector<WorkloadResult> workloads;
+  std::optional<Shard> shard;
 };
 
 }  // namespace redtune::tuner

@@ -78,12 +78,20 @@ void fields(auto& io, WorkloadResult& result) {
   io("candidates", result.candidates);
 }
 
+void fields(auto& io, Shard& shard) {
+  io("index", shard.index);
+  io("count", shard.count);
+  io("run_hash", shard.run_hash);
+  io("positions", shard.positions);
+}
+
 void fields(auto& io, Report& report) {
   io.derived("format", format_name);
   io.derived("version", report_version);
   io("source", Named{report.replayed, source_names});
   io("device", report.device);
   io("environment", report.environment);
+  io.optional("shard", report.shard, report.shard.has_value());
   io("workloads", report.workloads);
 }
 

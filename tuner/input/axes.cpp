@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "redtune/plan/types.hpp"
@@ -72,5 +73,25 @@ std::vector<Dim3> parse_blocks(std::string_view text) { return parse_list(text, 
 std::vector<Grid> parse_grids(std::string_view text) { return parse_list(text, parse_grid); }
 std::vector<u32> parse_shared_bytes(std::string_view text) { return parse_list(text, parse_bytes); }
 std::vector<u32> parse_streams(std::string_view text) { return parse_list(text, parse_stream_count); }
+
+Config parse_config(std::string_view text) {
+  constexpr std::array<std::string_view, 4> keys = {"block", "grid", "smem", "streams"};
+  std::vector<std::string> words = split(text, " ");
+  std::erase(words, "");
+  const auto malformed = [] {
+    return harness::InputError("expected VARIANT block B grid G [smem N] [streams N]");
+  };
+  return in_context(in_quotes(text), [&] {
+    if (words.size() % 2 == 0) throw malformed();
+    std::map<std::string_view, std::string> values;
+    for (size_t i = 1; i < words.size(); i += 2) {
+      if (!values.emplace(keys.at(parse_choice(words[i], keys)), words[i + 1]).second) throw malformed();
+    }
+    if (!values.contains("block") || !values.contains("grid")) throw malformed();
+    values.insert({{"smem", "0"}, {"streams", "1"}});
+    return Config{parse_variant(words.front()), parse_block(values["block"]), parse_grid(values["grid"]),
+                  parse_bytes(values["smem"]), parse_stream_count(values["streams"])};
+  });
+}
 
 }  // namespace redtune::tuner

@@ -15,10 +15,12 @@ struct Axes {
   std::vector<Grid> grids;
   std::vector<u32> shared_bytes;
   std::vector<u32> streams;
+  std::vector<Config> configs;  // Listed one by one, beside the product of the axes.
 
   [[nodiscard]] bool none_given() const {
     return variants.empty() && blocks.empty() && grids.empty() && shared_bytes.empty() && streams.empty();
   }
+  [[nodiscard]] bool only_listed() const { return none_given() && !configs.empty(); }
 };
 
 std::vector<Variant> parse_variants(std::string_view text);
@@ -26,5 +28,8 @@ std::vector<Dim3> parse_blocks(std::string_view text);       // 256,32x8,8x8x4
 std::vector<Grid> parse_grids(std::string_view text);        // 132,2sm,cover
 std::vector<u32> parse_shared_bytes(std::string_view text);  // 0,32Ki,48KiB
 std::vector<u32> parse_streams(std::string_view text);
+
+// As describe() spells it: "tagged block 32x8 grid 2sm", then perhaps "smem 8Ki" and "streams 2".
+Config parse_config(std::string_view text);
 
 }  // namespace redtune::tuner

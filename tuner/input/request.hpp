@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "harness/workload.hpp"
 
@@ -42,6 +43,7 @@ struct SizeRange {
 struct Request {
   harness::Workload workload;  // At the largest size, if there is a range.
   std::optional<SizeRange> range;
+  std::vector<Config> configs;  // If there are any, they take the place of the run's space.
 };
 
 // Throws InputError for a bad value, and for values that do not go together.

@@ -1,4 +1,4 @@
-// Suite files: {"workloads": [{KEY: VALUE, ...}, ...]}, with the keys of request.hpp.
+// Suite files: {"workloads": [{KEY: VALUE, ...}, ...]}, with the keys of request.hpp and "configs".
 #pragma once
 
 #include <string>

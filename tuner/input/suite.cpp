@@ -1,0 +1,112 @@
+#include "tuner/input/suite.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "tuner/built_in.hpp"
+#include "tuner/files.hpp"
+#include "tuner/input/axes.hpp"
+#include "tuner/input/values.hpp"
+
+namespace redtune::tuner {
+
+using harness::InputError;
+using nlohmann::json;
+
+namespace {
+
+// An object's members by their proper names, whatever the letter case, and with _ taken for -.
+std::map<std::string, const json*> members(const json& object, std::span<const std::string_view> known) {
+  if (!object.is_object()) {
+    throw InputError(fmt::format("found {}, not an object with keys from: {}", object.type_name(),
+                                 fmt::join(known, ", ")));
+  }
+  std::map<std::string, const json*> found;
+  for (const auto& member : object.items()) {
+    std::string key = member.key();
+    std::ranges::replace(key, '_', '-');
+    key = in_context("unknown key", [&] { return known[parse_choice(key, known)]; });
+    if (member.value().is_null()) continue;
+    if (!found.emplace(key, &member.value()).second)
+      throw InputError(fmt::format("key '{}' is given twice", key));
+  }
+  return found;
+}
+
+std::string scalar_text(const json& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (!value.is_number()) throw InputError(fmt::format("found {}, not text or a number", value.type_name()));
+  // Scripts write whole numbers as 1e6 or 4096.0.
+  const bool whole = value.is_number_float() && std::trunc(value.get<double>()) == value.get<double>();
+  return whole ? fmt::format("{:.0f}", value.get<double>()) : value.dump();
+}
+
+// The value as its flag would take it.
+std::string field_text(const std::string& key, const json& value) {
+  if (key != "shape" || !value.is_array()) return scalar_text(value);
+  std::vector<std::string> extents;
+  for (const json& extent : value) extents.push_back(scalar_text(extent));
+  return fmt::format("{}", fmt::join(extents, "x"));
+}
+
+std::vector<Config> parse_configs(const json& list) {
+  if (!list.is_array() || list.empty()) throw InputError("must be an array of at least one config");
+  std::vector<Config> configs;
+  for (const json& config : list) configs.push_back(parse_config(scalar_text(config)));
+  return configs;
+}
+
+Request parse_entry(const json& entry, const std::filesystem::path& folder) {
+  std::vector<std::string_view> keys = {"configs"};
+  for (const WorkloadKey& key : workload_keys) keys.emplace_back(key.name);
+  WorkloadFields fields;
+  auto given = members(entry, keys);
+  const auto configs = given.extract("configs");
+  for (const auto& member : given) {
+    fields[member.first] = in_context(member.first, [&] { return field_text(member.first, *member.second); });
+  }
+  if (fields.contains("offsets")) fields["offsets"] = (folder / fields["offsets"]).string();
+  Request request = parse_request(fields);
+  if (configs) request.configs = in_context("configs", [&] { return parse_configs(*configs.mapped()); });
+  return request;
+}
+
+std::vector<Request> parse_suite(const json& document, const std::filesystem::path& folder) {
+  constexpr std::array<std::string_view, 1> keys = {"workloads"};
+  const auto top = members(document, keys);
+  if (top.empty() || !top.at("workloads")->is_array() || top.at("workloads")->empty()) {
+    throw InputError("'workloads' must be an array of at least one workload");
+  }
+  const json& entries = *top.at("workloads");
+  if (entries.size() > max_suite_workloads) {
+    throw InputError(
+        fmt::format("{} workloads are more than the limit of {}", entries.size(), max_suite_workloads));
+  }
+  std::vector<Request> requests;
+  std::map<std::string, size_t> numbers;
+  for (const json& entry : entries) {
+    const size_t number = requests.size() + 1;
+    requests.push_back(
+        in_context(fmt::format("workload {}", number), [&] { return parse_entry(entry, folder); }));
+    const auto [earlier, is_new] = numbers.emplace(workload_name(requests.back().workload), number);
+    if (!is_new) {
+      throw InputError(
+          fmt::format("workloads {} and {} are both {}", earlier->second, number, in_quotes(earlier->first)));
+    }
+  }
+  return requests;
+}
+
+}  // namespace
+
+std::vector<Request> read_suite(const std::string& name) {
+  const json document = name == "default" ? json::parse(default_suite_json) : read_json(name);
+  return in_context(name, [&] { return parse_suite(document, std::filesystem::path(name).parent_path()); });
+}
+
+}  // namespace redtune::tuner

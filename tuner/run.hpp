@@ -1,0 +1,37 @@
+// A whole run: the workloads of one shard, dealt to the GPUs, into one report.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tuner/input/request.hpp"
+#include "tuner/search/bench.hpp"
+
+namespace redtune::tuner {
+
+struct Job {
+  std::vector<Request> requests;
+  Axes axes;
+  Method method;
+  harness::Settings settings;
+  bool allow_nondeterministic = false;
+  std::optional<Shard> shard;  // Only its index and count are read.
+};
+
+// From the least grave.
+enum class Trouble { none, bad_input, cannot_measure, all_wrong };
+
+struct RunResult {
+  Report report;
+  Trouble trouble = Trouble::none;  // The gravest reason why a workload has no winner.
+  bool unfinished = false;          // A workload was cut short by an error.
+};
+
+// Each GPU has a thread, and takes every so-many-th workload. A workload that fails is in the report with
+// its error as a warning; only if all of them fail is the error thrown. Throws InputError before measuring
+// anything if the space is illegal or the GPUs are of different kinds.
+RunResult run_job(const Job& job, std::span<harness::Measurer* const> gpus, const Budget& budget,
+                  Progress& progress);
+
+}  // namespace redtune::tuner

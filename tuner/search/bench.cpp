@@ -1,0 +1,111 @@
+#include "tuner/search/bench.hpp"
+
+#include <cmath>
+
+#include "harness/catalog.hpp"
+#include "tuner/input/request.hpp"
+#include "tuner/replay.hpp"
+
+namespace redtune::tuner {
+
+using harness::Batch;
+using harness::Outcome;
+using harness::Status;
+
+namespace {
+
+// A GPU that is always disturbed must not multiply the time of the whole run.
+constexpr u32 max_batch_retakes = 2;
+constexpr u32 max_workload_retakes = 8;
+
+Verdict verdict_of(const Outcome& outcome) {
+  switch (outcome.status) {
+    case Status::ok: return Verdict::ok;
+    case Status::refused: return outcome.reason == not_recorded ? Verdict::skipped : Verdict::refused;
+    case Status::compile_failed: return Verdict::compile_failed;
+    case Status::launch_failed: return Verdict::launch_failed;
+    case Status::wrong: return Verdict::wrong;
+    case Status::faulted: return Verdict::faulted;
+    case Status::hung: break;
+  }
+  return Verdict::hung;
+}
+
+std::vector<Outcome> measure_pool(const Bench& bench, Space& space, const Pool& pool, Batch batch) {
+  if (pool.empty()) return {};
+  for (const size_t index : pool) batch.subjects.push_back(subject_of(space.trials[index].config));
+  return measure(bench, space, batch);
+}
+
+void remove_failed(const Space& space, Pool& pool) {
+  std::erase_if(pool, [&](size_t index) { return space.trials[index].verdict != Verdict::ok; });
+}
+
+}  // namespace
+
+Space open_space(const Bench& bench, const harness::Workload& workload, const Axes& axes) {
+  Space space = {.rules = bench.rules, .workload = workload, .name = workload_name(workload)};
+  bench.progress.step(space.name, "preparing", 0, 1);
+  space.prepared =
+      bench.measurer.prepare(workload, variants_needed(axes, workload, bench.rules.device.limits));
+  add_configs(space, axes);
+  return space;
+}
+
+std::vector<Outcome> measure(const Bench& bench, Space& space, const Batch& batch) {
+  for (u32 retakes = 0;; ++retakes, ++space.retakes) {
+    std::vector<Outcome> outcomes = bench.measurer.measure(batch);
+    const auto disturbed =
+        std::ranges::find_if(outcomes, [](const Outcome& outcome) { return !outcome.disturbance.empty(); });
+    if (disturbed == outcomes.end() || batch.audit) return outcomes;
+    // A failure stands whatever the disturbance, and might not show again.
+    const bool spent = retakes == max_batch_retakes || space.retakes == max_workload_retakes;
+    if (spent || bench.budget.left_s() == 0 ||
+        std::ranges::count(outcomes, Status::wrong, &Outcome::status) > 0) {
+      space.warnings.insert("some samples were disturbed: " + disturbed->disturbance);
+      return outcomes;
+    }
+  }
+}
+
+harness::Subject subject_of(const Config& config) { return {.candidate = harness::candidate_of(config)}; }
+
+void record(Trial& trial, const Outcome& outcome) {
+  trial.verdict = verdict_of(outcome);
+  trial.reason = outcome.reason;
+  trial.samples_us.insert(trial.samples_us.end(), outcome.samples_us.begin(), outcome.samples_us.end());
+  if (trial.verdict != Verdict::ok) trial.samples_us.clear();
+}
+
+std::vector<std::vector<double>> sample(const Bench& bench, Space& space, Pool& pool, size_t samples) {
+  std::vector<Outcome> outcomes = measure_pool(bench, space, pool, {.samples = static_cast<u32>(samples)});
+  std::vector<std::vector<double>> fresh;
+  for (size_t i = 0; i < pool.size(); ++i) {
+    record(space.trials[pool[i]], outcomes[i]);
+    if (outcomes[i].status == Status::ok) fresh.push_back(std::move(outcomes[i].samples_us));
+  }
+  remove_failed(space, pool);
+  return fresh;
+}
+
+void audit(const Bench& bench, Space& space, Pool& pool) {
+  Pool unchecked = pool;
+  std::erase_if(unchecked, [&](size_t index) { return space.trials[index].audited; });
+  bench.progress.step(space.name, "verifying", 0, unchecked.size());
+  const std::vector<Outcome> outcomes = measure_pool(bench, space, unchecked, {.audit = true});
+  for (size_t i = 0; i < unchecked.size(); ++i) {
+    Trial& trial = space.trials[unchecked[i]];
+    trial.audited = true;
+    if (outcomes[i].status != Status::ok || trial.samples_us.empty()) record(trial, outcomes[i]);
+  }
+  remove_failed(space, pool);
+}
+
+// Noise is a smaller part of a longer kernel, so it gets fewer samples, though more time.
+size_t step_samples(const Bench& bench, double time_us, double steps_left) {
+  const double cost_us = time_us + sample_overhead_us;
+  const double wanted = bench.method.effort * 6500 / std::sqrt(cost_us);
+  return static_cast<size_t>(std::min(wanted, bench.budget.left_s() * 1e6 / steps_left / cost_us));
+}
+
+}  // namespace redtune::tuner

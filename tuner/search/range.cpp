@@ -1,0 +1,256 @@
+#include "tuner/search/range.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cmath>
+
+#include "harness/catalog.hpp"
+#include "tuner/describe.hpp"
+#include "tuner/search/confirm.hpp"
+#include "tuner/search/race.hpp"
+#include "tuner/search/screen.hpp"
+#include "tuner/search/stretches.hpp"
+
+namespace redtune::tuner {
+namespace {
+
+constexpr double range_effort = 0.5;
+constexpr size_t nominees_a_size = 4;
+constexpr int boundary_refinements = 2;
+// Past this the GPU is long since full and the winner changes slowly, while every sample is dear.
+constexpr u64 large_bytes = u64{128} << 20;
+
+class RangeTuner {
+ public:
+  RangeTuner(const Bench& bench, harness::Workload workload, const SizeRange& range, const Axes& axes)
+      : bench_(bench), workload_(std::move(workload)), range_(range), axes_(axes) {
+    bench_.method.effort *= range_effort;
+  }
+
+  std::vector<WorkloadResult> run() {
+    const std::vector<u64> rungs = ladder();
+    for_each_size(bench_.part(0.5), rungs, &RangeTuner::nominate);
+    if (nominees_.empty()) return {without_winner()};
+    for_each_size(bench_.part(0.55), with_sizes_between(rungs), &RangeTuner::compare_nominees);
+    for (int round = 0; round < boundary_refinements; ++round) {
+      for_each_size(bench_.part(0.15), doubtful_sizes(), &RangeTuner::compare_nominees);
+    }
+    std::vector<WorkloadResult> results;
+    while (!confirm_table(results)) results.clear();
+    if (results.empty()) return {without_winner()};
+    results.front().warnings.insert(results.front().warnings.end(), warnings_.begin(), warnings_.end());
+    return results;
+  }
+
+ private:
+  [[nodiscard]] harness::Workload at(u64 size) const {
+    harness::Workload workload = workload_;
+    workload.shape[range_.dimension] = size;
+    return workload;
+  }
+
+  [[nodiscard]] u64 bytes_at(u64 size) const { return read_bytes(harness::problem_of(at(size))); }
+
+  // Both ends, and the powers of two that are not close to either.
+  [[nodiscard]] std::vector<u64> ladder() const {
+    std::vector<u64> sizes = {range_.sizes.min};
+    for (u64 size = std::bit_ceil(sizes.back() + sizes.back() / 2 + 1);;) {
+      const u64 step = bytes_at(size) < large_bytes ? 2 : 4;
+      if (3 * range_.sizes.max < 2 * step * size) break;
+      sizes.push_back(size);
+      size *= step;
+    }
+    sizes.push_back(range_.sizes.max);
+    return sizes;
+  }
+
+  // Odd, so that no tile fits it exactly. A row's length keeps its alignment, which decides what can run.
+  [[nodiscard]] u64 between(u64 low, u64 high, double fraction) const {
+    const double ratio = static_cast<double>(high) / static_cast<double>(low);
+    const auto size = static_cast<u64>(static_cast<double>(low) * std::pow(ratio, fraction));
+    const bool row_length = range_.dimension == 1 && size >= 256;
+    return std::clamp(row_length ? round_up(size, vector_bytes) : size | 1, low, high);
+  }
+
+  // A config that just fits a power of two is at its worst just above it.
+  [[nodiscard]] std::vector<u64> with_sizes_between(const std::vector<u64>& rungs) const {
+    std::set<u64> sizes(rungs.begin(), rungs.end());
+    for (size_t i = 1; i < rungs.size(); ++i) {
+      for (const double fraction : {0.125, 0.625}) sizes.insert(between(rungs[i - 1], rungs[i], fraction));
+    }
+    return {sizes.begin(), sizes.end()};
+  }
+
+  [[nodiscard]] std::vector<u64> doubtful_sizes() const {
+    const std::vector<Stretch> table = make_table(times_us_);
+    std::vector<u64> sizes;
+    for (size_t i = 1; i < table.size() && bench_.budget.left_s() > 0; ++i) {
+      const u64 size = between(table[i - 1].measured.max, table[i].measured.min, 0.5);
+      if (table[i - 1].ends_in_doubt && !times_us_.contains(size)) sizes.push_back(size);
+    }
+    return sizes;
+  }
+
+  // The largest first: a range that does not fit the GPU fails before any time is spent.
+  void for_each_size(const Bench& bench, const std::vector<u64>& sizes,
+                     void (RangeTuner::*work)(const Bench&, u64)) {
+    const auto weight_of = [&](u64 size) {
+      return sample_overhead_us +
+             static_cast<double>(bytes_at(size)) / std::max(bench.rules.device.peak_gb_per_s, 1.0) / 1e3;
+    };
+    for (size_t left = sizes.size(); left > 0; --left) {
+      double weight_left = 0;
+      for (size_t i = 0; i < left; ++i) weight_left += weight_of(sizes[i]);
+      const u64 size = sizes[left - 1];
+      const Bench part = bench.part(weight_of(size) / weight_left);
+      (this->*work)(part, size);
+      spent_s_[size] += part.budget.spent_s();
+    }
+  }
+
+  void nominate(const Bench& bench, u64 size) {
+    Space& space = spaces_[size] = open_space(bench, at(size), axes_);
+    if (size == range_.sizes.max) check_any_legal(space);
+    Pool finalists = find_finalists(bench, space);
+    finalists.resize(std::min(finalists.size(), nominees_a_size));
+    for (const size_t index : finalists) {
+      const Config& config = space.trials[index].config;
+      const auto place = std::ranges::lower_bound(nominees_, config, is_simpler);
+      if (place == nominees_.end() || !is_same(config, *place)) nominees_.insert(place, config);
+    }
+  }
+
+  // Trial i of the space is nominee i.
+  void compare_nominees(const Bench& bench, u64 size) {
+    constexpr std::array<Margin, 2> cuts = {within_reach, Margin{0.03, 0.4}};
+    Bench quick = bench;
+    quick.method.exhaustive = false;
+    Space space = open_space(quick, at(size), {.configs = nominees_});
+    screen(quick, space);
+    Pool pool = contenders(space);
+    for (const Margin cut : cuts) {
+      keep_fastest(space, pool, pool.size(), cut);
+      if (pool.empty()) break;
+      const size_t samples = step_samples(quick, leader_us(space, pool), 2) / pool.size();
+      sample(quick, space, pool, std::clamp<size_t>(samples, 2, 32));
+    }
+    auto& times_us = times_us_[size];
+    for (size_t nominee = 0; nominee < nominees_.size(); ++nominee) {
+      const Trial& trial = space.trials[space.trials[nominee].original];
+      if (is_failure(trial.verdict)) withdraw(nominee, space.name, trial);
+      if (is_contender(trial) && !withdrawn_.contains(nominee))
+        times_us[nominee] = estimate(trial.samples_us).time_us;
+    }
+    warnings_.merge(space.warnings);
+  }
+
+  // A config that fails at one size is trusted at none.
+  void withdraw(size_t nominee, const std::string& where, const Trial& trial) {
+    if (!withdrawn_.insert(nominee).second) return;
+    for (auto& [size, times_us] : times_us_) times_us.erase(nominee);
+    warnings_.insert(fmt::format("{} is left out of the range: {} on {}: {}",
+                                 describe(harness::candidate_of(nominees_[nominee])), name_of(trial.verdict),
+                                 where, trial.reason));
+  }
+
+  // Every stretch is audited and timed at its sizes of the ladder, or at its first size if it has none.
+  // False if a config failed, which changes the table.
+  bool confirm_table(std::vector<WorkloadResult>& results) {
+    for (const Stretch& stretch : make_table(times_us_)) {
+      std::vector<u64> sizes;
+      for (const auto& [size, space] : spaces_) {
+        if (size >= stretch.measured.min && size <= stretch.measured.max &&
+            times_us_[size].contains(stretch.config))
+          sizes.push_back(size);
+      }
+      if (sizes.empty()) sizes.push_back(stretch.measured.min);
+      for (const u64 size : sizes) {
+        const size_t left = spaces_.size() - std::min(results.size(), spaces_.size() - 1);
+        std::optional<WorkloadResult> result =
+            confirm_at(bench_.part(1 / static_cast<double>(left)), size, stretch.config);
+        if (!result) return false;
+        result->coverage = coverage_of(stretch.sizes, result->problem, size);
+        results.push_back(std::move(*result));
+      }
+    }
+    return true;
+  }
+
+  std::optional<WorkloadResult> confirm_at(const Bench& bench, u64 size, size_t nominee) {
+    Space space = reopen(bench, size, {.configs = {nominees_[nominee]}});
+    const size_t index = find_or_add(space, nominees_[nominee]);
+    const size_t original = space.trials[index].original;
+    Pool pool = {original};
+    if (!is_failure(space.trials[original].verdict)) audit(bench, space, pool);
+    std::optional<WorkloadResult> result;
+    if (space.trials[original].verdict == Verdict::ok) result = confirm(bench, space, {index});
+    if (result) {
+      result->tuning_s = spent_s_[size] + bench.budget.spent_s();
+    } else {
+      withdraw(nominee, space.name, space.trials[original]);
+    }
+    return result;
+  }
+
+  // Makes the size current again, with all that the ladder learnt of it.
+  [[nodiscard]] Space reopen(const Bench& bench, u64 size, const Axes& axes) const {
+    Space fresh = open_space(bench, at(size), axes);
+    if (!spaces_.contains(size)) return fresh;
+    Space space = spaces_.at(size);
+    space.prepared.variants.merge(fresh.prepared.variants);
+    return space;
+  }
+
+  static size_t find_or_add(Space& space, const Config& config) {
+    const auto found =
+        std::ranges::find_if(space.trials, [&](const Trial& trial) { return is_same(trial.config, config); });
+    return found == space.trials.end() ? add_config(space, config) : found - space.trials.begin();
+  }
+
+  // Exact along the dimension that varies, and a neighbourhood along the other.
+  [[nodiscard]] Coverage coverage_of(Range sizes, const Problem& timed, u64 timed_size) const {
+    const Problem first = harness::problem_of(at(sizes.min));
+    const Problem last = harness::problem_of(at(sizes.max));
+    if (range_.dimension == 0 && workload_.shape.size() == 2 && first.columns == last.columns &&
+        last.rows == sizes.max) {
+      return {sizes, neighbourhood(timed.columns)};
+    }
+    Coverage coverage = {neighbourhood(timed.rows), {first.columns, last.columns}};
+    if (timed.layout == Layout::segments) {
+      const auto segments_at = [&](u64 size) {
+        return neighbourhood(static_cast<u64>(static_cast<double>(timed.rows) * static_cast<double>(size) /
+                                              static_cast<double>(timed_size)));
+      };
+      coverage.rows = {segments_at(sizes.min).min, segments_at(sizes.max).max + 1};
+    }
+    return coverage;
+  }
+
+  // The largest size, with why each config cannot win.
+  WorkloadResult without_winner() {
+    Space space = reopen(bench_, range_.sizes.max, axes_);
+    space.warnings.merge(warnings_);
+    return confirm(bench_, space, {}).value_or(WorkloadResult{});
+  }
+
+  Bench bench_;
+  harness::Workload workload_;
+  SizeRange range_;
+  const Axes& axes_;
+  std::map<u64, Space> spaces_;   // Of the ladder's sizes.
+  std::vector<Config> nominees_;  // The simplest first, which therefore wins a draw.
+  std::set<size_t> withdrawn_;
+  SizeTimes times_us_;
+  std::map<u64, double> spent_s_;
+  std::set<std::string> warnings_;
+};
+
+}  // namespace
+
+std::vector<WorkloadResult> tune_range(const Bench& bench, const harness::Workload& workload,
+                                       const SizeRange& range, const Axes& axes) {
+  return RangeTuner(bench, workload, range, axes).run();
+}
+
+}  // namespace redtune::tuner

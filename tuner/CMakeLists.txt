@@ -11,8 +11,12 @@ configure_file(built_in.hpp.in ${PROJECT_BINARY_DIR}/generated/tuner/built_in.hp
 target_include_directories(redtune_tuner PUBLIC ${PROJECT_BINARY_DIR}/generated)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(redtune ${commands})
-target_link_libraries(redtune PRIVATE redtune_tuner $<TARGET_NAME_IF_EXISTS:redtune_harness> CLI11::CLI11)
+# Apart from the program, so that the tests can link the commands to a simulated GPU.
+add_library(redtune_commands OBJECT ${commands})
+target_link_libraries(redtune_commands PUBLIC redtune_tuner CLI11::CLI11)
 # Every command file would otherwise parse and optimise all of CLI11, and none of them has a hot loop.
-target_precompile_headers(redtune PRIVATE <CLI/CLI.hpp> <fmt/format.h>)
-target_compile_options(redtune PRIVATE -O0)
+target_precompile_headers(redtune_commands PRIVATE <CLI/CLI.hpp> <fmt/format.h>)
+target_compile_options(redtune_commands PRIVATE -O0)
+
+add_executable(redtune)
+target_link_libraries(redtune PRIVATE redtune_commands $<TARGET_NAME_IF_EXISTS:redtune_harness>)

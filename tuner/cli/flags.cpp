@@ -4,6 +4,7 @@
 
 #include "tuner/input/suite.hpp"
 #include "tuner/input/values.hpp"
+#include "tuner/output/header.hpp"
 
 namespace redtune::cli {
 
@@ -13,6 +14,12 @@ CLI::Option* add_flag_value(CLI::App& app, Text name, Text value_name, Text help
                             const std::function<void(Text)>& take) {
   const auto take_named = [name, take](Text text) { tuner::in_context(name, [&] { take(text); }); };
   return app.add_option_function<std::string>(name, take_named, help)->type_name(value_name);
+}
+
+CLI::Option* add_namespace_flag(CLI::App& app, std::string& name) {
+  name = "tuned";
+  return add_flag_value(app, "--namespace", "NAME", "The header's namespace (default tuned)",
+                        [&name](Text text) { name = tuner::parse_namespace(text); });
 }
 
 WorkloadFlags::WorkloadFlags(CLI::App& app) {
@@ -34,11 +41,13 @@ std::vector<tuner::Request> WorkloadFlags::requests() const {
 }
 
 SpaceFlags::SpaceFlags(CLI::App& app) {
+  constexpr const char* group =
+      "Space (an axis that is not given gets values suited to the GPU and the workload)";
   const auto add_axis = [&app](Text name, Text help, auto& values, auto parse) {
     add_flag_value(app, name, "LIST", help, [&values, parse](Text text) { values = parse(text); })
         ->multi_option_policy(CLI::MultiOptionPolicy::Join)
         ->delimiter(',')
-        ->group("Space (an axis that is not given gets values suited to the GPU and the workload)");
+        ->group(group);
   };
   add_axis("--variant", "Kernel variants; 'redtune list' names them", axes_.variants, tuner::parse_variants);
   add_axis("--block", "Block shapes: 256,32x8,8x8x4", axes_.blocks, tuner::parse_blocks);
@@ -46,13 +55,23 @@ SpaceFlags::SpaceFlags(CLI::App& app) {
            tuner::parse_grids);
   add_axis("--smem", "Dynamic shared bytes a block: 0,32Ki", axes_.shared_bytes, tuner::parse_shared_bytes);
   add_axis("--streams", "Stream counts: 1,2,4", axes_.streams, tuner::parse_streams);
+  const auto take_configs = [this](const std::vector<std::string>& texts) {
+    for (Text text : texts)
+      axes_.configs.push_back(tuner::in_context("--config", [&] { return tuner::parse_config(text); }));
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--config", take_configs, "One config, such as \"tagged block 256 grid 4sm\"; may be repeated")
+      ->type_name("CONFIG")
+      ->group(group);
 }
 
-CommonFlags::CommonFlags(CLI::App& app) {
+CommonFlags::CommonFlags(CLI::App& app, Gpus gpus) {
   const auto add = [&app](Text name, Text value_name, Text help, const std::function<void(Text)>& take) {
     return add_flag_value(app, name, value_name, help, take)->group("Measuring");
   };
-  add("--device", "N", "Which GPU (default 0)", [this](Text text) {
+  add("--device", gpus == Gpus::one ? "N" : "N|all", "Which GPU (default 0)", [this, gpus](Text text) {
+    all_devices_ = gpus == Gpus::one_or_all && tuner::normalized(text) == "all";
+    if (all_devices_) return;
     settings_.device = static_cast<int>(tuner::parse_count(text, {0, std::numeric_limits<int>::max()}));
   });
   add("--cache", "cold|warm", "Whether the input is in L2 when a launch starts (default cold)",

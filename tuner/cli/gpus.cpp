@@ -1,0 +1,65 @@
+#include "tuner/cli/gpus.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "harness/gpu.hpp"
+#include "tuner/built_in.hpp"
+#include "tuner/replay.hpp"
+#include "tuner/worker/supervisor.hpp"
+
+namespace redtune::cli {
+namespace {
+
+// Every batch is on disk already, and the workers die with this process, so there is nothing to clean up.
+void die_with_advice(int signal) {
+  constexpr std::string_view advice =
+      "\nredtune: interrupted; the same command with --resume goes on from here\n";
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, advice.data(), advice.size());
+  (void)std::signal(signal, SIG_DFL);
+  (void)std::raise(signal);
+}
+
+}  // namespace
+
+Gpus::Gpus(harness::Settings settings, bool all_devices) {
+  const int first = all_devices ? 0 : settings.device;
+  const size_t count = all_devices ? harness::list_devices().size() : 1;
+  for (size_t i = 0; i < count; ++i) {
+    settings.device = first + static_cast<int>(i);
+    sources_.push_back(tuner::open_worker(settings));
+  }
+}
+
+Gpus::Gpus(const tuner::Report& recording) : replayed_(true) {
+  sources_.push_back(tuner::open_replay(recording));
+}
+
+void Gpus::keep_journals(const std::string& path, bool resume, const harness::Settings& settings) {
+  const std::string identity =
+      fmt::format("redtune {}, seed {}, {} cache, {}", tuner::version, settings.seed,
+                  settings.warm_cache ? "warm" : "cold", replayed_ ? "replayed" : "measured");
+  for (const auto& source : sources_) {
+    const std::string own_path = journals_.empty() ? path : fmt::format("{}.{}", path, journals_.size());
+    journals_.push_back(std::make_unique<tuner::Journal>(*source, own_path, resume, identity));
+  }
+  // A signal that the shell told us to ignore stays ignored.
+  for (const int signal : {SIGINT, SIGTERM}) {
+    if (std::signal(signal, die_with_advice) == SIG_IGN) (void)std::signal(signal, SIG_IGN);
+  }
+}
+
+std::vector<harness::Measurer*> Gpus::measurers() const {
+  std::vector<harness::Measurer*> outermost;
+  for (size_t i = 0; i < sources_.size(); ++i)
+    outermost.push_back(journals_.empty() ? sources_[i].get() : journals_[i].get());
+  return outermost;
+}
+
+void Gpus::finish() {
+  for (const auto& journal : journals_) journal->finish();
+}
+
+}  // namespace redtune::cli

@@ -1,0 +1,33 @@
+// What a run measures with: a worker on each chosen GPU or a recording, each perhaps behind a journal.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tuner/report.hpp"
+#include "tuner/worker/journal.hpp"
+
+namespace redtune::cli {
+
+class Gpus {
+ public:
+  Gpus(harness::Settings settings, bool all_devices);
+  explicit Gpus(const tuner::Report& recording);
+
+  // The first GPU's journal is `path`; the others' have their number appended. From now on Ctrl-C says how
+  // to resume.
+  void keep_journals(const std::string& path, bool resume, const harness::Settings& settings);
+
+  [[nodiscard]] std::vector<harness::Measurer*> measurers() const;
+
+  // Deletes the journals. Call it once the outputs are written.
+  void finish();
+
+ private:
+  bool replayed_ = false;
+  std::vector<std::unique_ptr<harness::Measurer>> sources_;
+  std::vector<std::unique_ptr<tuner::Journal>> journals_;
+};
+
+}  // namespace redtune::cli

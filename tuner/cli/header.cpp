@@ -1,0 +1,41 @@
+// redtune header
+#include "tuner/output/header.hpp"
+
+#include "tuner/cli/command.hpp"
+#include "tuner/cli/flags.hpp"
+#include "tuner/files.hpp"
+#include "tuner/report_json.hpp"
+
+namespace redtune::cli {
+namespace {
+
+class Header {
+ public:
+  explicit Header(CLI::App& app) {
+    app.add_option("reports", files_, "Reports, from one GPU or several")->type_name("REPORT")->required();
+    app.add_option("-o,--output", output_, "The header (default: standard output)")->type_name("FILE");
+    add_namespace_flag(app, namespace_);
+  }
+
+  [[nodiscard]] int run() const {
+    tuner::check_not_an_input(output_, files_);
+    std::vector<tuner::Report> reports;
+    for (const std::string& file : files_) {
+      for (tuner::WorkloadResult& result : reports.emplace_back(tuner::read_report(file)).workloads) {
+        result.candidates = std::vector<tuner::CandidateResult>();  // Most of a report's memory.
+      }
+    }
+    tuner::write_file_atomically(output_, tuner::render_header(reports, namespace_));
+    return 0;
+  }
+
+ private:
+  std::vector<std::string> files_;
+  std::string output_ = "/dev/stdout";
+  std::string namespace_;
+};
+
+const Registration<Header> registration("header", "Write the winners of reports as a C++ header");
+
+}  // namespace
+}  // namespace redtune::cli

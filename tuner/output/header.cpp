@@ -1,0 +1,189 @@
+#include "tuner/output/header.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <span>
+#include <tuple>
+
+#include "harness/catalog.hpp"
+#include "tuner/input/values.hpp"
+
+namespace redtune::tuner {
+namespace {
+
+struct Row {
+  std::string gpu;
+  Layout layout = Layout::whole;
+  std::string op;
+  Type type = Type::f32;
+  Coverage coverage;
+  Coverage timed;  // The one shape that was timed.
+  std::string config;
+  int doubt = 0;  // Between rows that cover the same, the least doubtful is used.
+  double time_us = 0;
+  std::string origin;
+  size_t layer = 0;  // Above that of every narrower row which it overlaps.
+};
+
+// Octal escapes end after three digits, unlike hexadecimal ones. A question mark could start a trigraph.
+std::string literal(std::string_view text) {
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (byte < ' ' || byte > '~') {
+      quoted += fmt::format("\\{:03o}", byte);
+    } else {
+      quoted += c == '"' || c == '\\' || c == '?' ? std::string{'\\', c} : std::string{c};
+    }
+  }
+  return quoted + '"';
+}
+
+std::string initializer(const harness::Candidate& config) {
+  if (!harness::config_of(config)) {
+    throw harness::InputError(fmt::format(
+        "its winner is {}, a variant that this redtune lacks; tune it again", in_quotes(config.variant)));
+  }
+  std::string grid = "cover()";
+  if (config.grid.rule == Grid::Rule::blocks) grid = fmt::format("blocks({})", config.grid.count);
+  if (config.grid.rule == Grid::Rule::per_multiprocessor)
+    grid = fmt::format("per_multiprocessor({})", config.grid.count);
+  return fmt::format("{{::redtune::Variant::{}, {{{}, {}, {}}}, ::redtune::Grid::{}, {}, {}}}",
+                     config.variant, config.block.x, config.block.y, config.block.z, grid,
+                     config.shared_bytes, config.streams);
+}
+
+Row row_of(const Report& report, const WorkloadResult& result, const Winner& best) {
+  const Problem& problem = result.problem;
+  const bool warm = report.environment.warm_cache;
+  const bool unusual = result.workload.misalign != 0 || result.workload.pitch != 0;
+  return {.gpu = report.device.name,
+          .layout = result.workload.layout,
+          .op = result.workload.op,
+          .type = result.workload.type,
+          .coverage = result.coverage,
+          .timed = {{problem.rows, problem.rows}, {problem.columns, problem.columns}},
+          .config = in_context(in_quotes(result.name), [&] { return initializer(best.config); }),
+          .doubt = (report.replayed ? 4 : 0) + (warm ? 2 : 0) + (unusual ? 1 : 0),
+          .time_us = best.timing.time_us,
+          .origin = fmt::format("{} on {}{}", report.replayed ? "replayed" : "measured", result.name,
+                                warm ? ", warm cache" : "")};
+}
+
+auto group_of(const Row& row) { return std::tie(row.gpu, row.layout, row.op, row.type); }
+
+auto ends_of(const Coverage& coverage) {
+  return std::tie(coverage.rows.min, coverage.columns.min, coverage.rows.max, coverage.columns.max);
+}
+
+double breadth(const Coverage& coverage) {
+  const auto ratio = [](Range range) {
+    return (static_cast<double>(range.max) + 1) / (static_cast<double>(range.min) + 1);
+  };
+  return ratio(coverage.rows) * ratio(coverage.columns);
+}
+
+bool overlap(const Coverage& a, const Coverage& b) {
+  const auto meet = [](Range x, Range y) { return x.min <= y.max && y.min <= x.max; };
+  return meet(a.rows, b.rows) && meet(a.columns, b.columns);
+}
+
+// The narrowest first. Every field takes part, so the reports' order cannot matter.
+void sort_rows(std::vector<Row>& rows) {
+  std::ranges::sort(rows, {}, [](const Row& row) {
+    return std::tuple(breadth(row.coverage), ends_of(row.coverage), row.doubt,
+                      std::tie(row.time_us, row.origin, row.config), ends_of(row.timed));
+  });
+}
+
+// The rows of one GPU, layout, operator and type, in the order in which the library should try them.
+std::vector<Row> arrange(std::vector<Row> rows) {
+  sort_rows(rows);
+  // A shape that was tuned keeps its own winner, even inside the neighbourhood of another.
+  for (size_t i = 0, count = rows.size(); i < count; ++i) {
+    const auto earlier = std::span(rows).first(i);
+    const auto first =
+        std::ranges::find_if(earlier, [&](const Row& row) { return overlap(row.coverage, rows[i].timed); });
+    if (first == earlier.end() || first->config == rows[i].config ||
+        ends_of(first->timed) == ends_of(rows[i].timed))
+      continue;
+    Row exact = rows[i];
+    exact.coverage = exact.timed;
+    rows.push_back(std::move(exact));
+  }
+  sort_rows(rows);
+  std::vector<Row> kept;
+  for (Row& row : rows) {
+    bool repeats = false;
+    for (const Row& earlier : kept) {
+      if (overlap(earlier.coverage, row.coverage)) row.layer = std::max(row.layer, earlier.layer + 1);
+      repeats =
+          repeats || (ends_of(earlier.coverage) == ends_of(row.coverage) && earlier.config == row.config);
+    }
+    if (!repeats) kept.push_back(std::move(row));
+  }
+  // Rows that do not overlap read best in order of size.
+  std::ranges::sort(kept, {}, [](const Row& row) { return std::tuple(row.layer, ends_of(row.coverage)); });
+  return kept;
+}
+
+std::string text_of(const Row& row) {
+  const auto& [rows, columns] = row.coverage;
+  return fmt::format(
+      "      {{{}, ::redtune::Layout::{}, {}, ::redtune::Type::{}, {{{}u, {}u}}, {{{}u, {}u}},\n"
+      "       {},\n"
+      "       {:.3f}, {}}},\n",
+      literal(row.gpu), harness::name_of(row.layout), literal(row.op), harness::name_of(row.type), rows.min,
+      rows.max, columns.min, columns.max, row.config, row.time_us, literal(row.origin));
+}
+
+}  // namespace
+
+std::string parse_namespace(const std::string& text) {
+  const auto is_letter = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  const auto is_name = [&](const std::string& name) {
+    return !name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, is_letter);
+  };
+  if (!std::ranges::all_of(split(text, "::"), is_name)) {
+    throw harness::InputError(
+        fmt::format("{} is not a C++ namespace such as tuned or app::tuned", in_quotes(text)));
+  }
+  return text;
+}
+
+std::string render_header(std::span<const Report> reports, const std::string& name_space) {
+  std::map<std::tuple<std::string, Layout, std::string, Type>, std::vector<Row>> groups;
+  for (const Report& report : reports) {
+    for (const WorkloadResult& result : report.workloads) {
+      if (!result.best) continue;
+      const Row row = row_of(report, result, *result.best);
+      groups[group_of(row)].push_back(row);
+    }
+  }
+  if (groups.empty())
+    throw harness::InputError("no workload has a winner, so there is nothing to put in a header");
+  std::string body;
+  for (const auto& [group, rows] : groups) {
+    for (const Row& row : arrange(rows)) body += text_of(row);
+  }
+  return fmt::format(
+      "// Generated by redtune. Use it as redtune::reduce<{0}::Configs>(...).\n"
+      "#pragma once\n\n"
+      "#include <redtune/config.hpp>\n\n"
+      "namespace {0} {{\n\n"
+      "struct Configs {{\n"
+      "  // A call takes the first row that matches it. Each row is:\n"
+      "  //   GPU, layout, operator, type, {{least, most}} rows, {{least, most}} columns,\n"
+      "  //   {{variant, block, grid, dynamic shared bytes, streams}},\n"
+      "  //   microseconds, and where that time comes from.\n"
+      "  static constexpr ::redtune::TunedRow rows[] = {{\n"
+      "{1}"
+      "  }};\n"
+      "}};\n\n"
+      "}}  // namespace {0}\n",
+      name_space, body);
+}
+
+}  // namespace redtune::tuner

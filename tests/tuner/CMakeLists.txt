@@ -1,0 +1,14 @@
+add_library(redtune_simulation simulated_gpu.cpp)
+target_link_libraries(redtune_simulation PUBLIC redtune_tuner)
+
+redtune_test(tuner_tests SOURCES *_test.cpp LIBRARIES redtune_simulation GTest::gmock)
+target_precompile_headers(tuner_tests PRIVATE <gmock/gmock.h> <fmt/format.h>)
+
+# The tuning commands as they are in the program, on simulated GPUs.
+set(commands "/(main|flags|gpus|worker|tune|header|merge|list|devices)[.]cpp[.]o$")
+add_executable(redtune-simulated simulated_harness.cpp "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,${commands}>")
+target_link_libraries(redtune-simulated PRIVATE redtune_simulation)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME tuner.commands COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.py)
+set_tests_properties(tuner.commands PROPERTIES ENVIRONMENT "REDTUNE=$<TARGET_FILE:redtune-simulated>;CXX=${CMAKE_CXX_COMPILER}")

@@ -4,6 +4,11 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#ifndef __CUDACC_RTC__  // NVRTC has fabs, sqrt and memcpy built in.
+#include <cmath>
+#include <cstring>
+#endif
+
 #include "redtune/base.hpp"
 
 namespace redtune {

@@ -21,7 +21,7 @@ struct ArgResult {
 template <class T, bool Highest>
 struct ExtremeOf {
   using State = Wide<T>;
-  static constexpr bool order_free = true;
+  static constexpr bool order_free = !is_float<T>;  // Which zero or which NaN is kept depends on the order.
 
   REDTUNE_INLINE State identity() const { return extreme_of<T, !Highest>(); }
   REDTUNE_INLINE State lift(T x) const { return widen(x); }
@@ -43,7 +43,7 @@ struct MinMaxOf {
   using State = MinMaxResult<Wide<T>>;
   using Low = ExtremeOf<T, false>;
   using High = ExtremeOf<T, true>;
-  static constexpr bool order_free = true;
+  static constexpr bool order_free = Low::order_free;
 
   REDTUNE_INLINE State identity() const { return {Low{}.identity(), High{}.identity()}; }
   REDTUNE_INLINE State lift(T x) const { return {widen(x), widen(x)}; }

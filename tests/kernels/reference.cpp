@@ -1,0 +1,148 @@
+#include "tests/kernels/reference.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "harness/catalog.hpp"
+
+namespace redtune::test {
+namespace {
+
+using harness::bytes_of;
+using Numbers = std::vector<Number>;
+
+// One number of an output.
+struct Field {
+  Type type;
+  u32 offset_bytes;
+  Number value;
+  Number tolerance = 0;
+};
+
+bool is_floating(Type type) { return type <= Type::f64; }
+bool is_unsigned(Type type) {
+  return type == Type::u8 || type == Type::u16 || type == Type::u32 || type == Type::u64;
+}
+Type real_type(Type type) { return type < Type::f64 ? Type::f32 : Type::f64; }
+
+// 64 units of roundoff.
+Number error_bound(Type real) { return real == Type::f32 ? 0x1p-18L : 0x1p-47L; }
+
+Numbers elements_of(const Case& test, u64 output) {
+  const Problem& problem = test.problem;
+  const u32 bytes = bytes_of(test.subject.type);
+  Numbers numbers;
+  const auto take = [&](u64 first, u64 count, u64 step) {
+    for (u64 i = 0; i < count; ++i) {
+      numbers.push_back(load_number(test.subject.type, &test.input.at((first + i * step) * bytes)));
+    }
+  };
+  switch (problem.layout) {
+    case Layout::whole:
+      for (u64 row = 0; row < problem.rows; ++row) take(row * problem.pitch, problem.columns, 1);
+      break;
+    case Layout::rows: take(output * problem.pitch, problem.columns, 1); break;
+    case Layout::columns: take(output, problem.rows, problem.pitch); break;
+    default: take(test.offsets[output], test.offsets[output + 1] - test.offsets[output], 1);
+  }
+  return numbers;
+}
+
+// By halves, so that the reference's own error stays far below that of a double.
+template <class Term>
+Number total(std::span<const Number> numbers, Term term) {
+  if (numbers.size() <= 1) return numbers.empty() ? 0 : term(numbers[0]);
+  return total(numbers.first(numbers.size() / 2), term) + total(numbers.subspan(numbers.size() / 2), term);
+}
+
+Number sum_of(const Numbers& numbers) {
+  return total(numbers, [](Number x) { return x; });
+}
+
+Number magnitude_of(const Numbers& numbers) {
+  return total(numbers, [](Number x) { return std::abs(x); });
+}
+
+Field sum(const Case& test, const Numbers& numbers) {
+  const Type type = test.subject.type;
+  if (is_floating(type)) {
+    const Number magnitude = magnitude_of(numbers);
+    const bool exact = test.values == Values::small_integers && magnitude <= 0x1p24L;
+    return {real_type(type), 0, sum_of(numbers), exact ? 0 : error_bound(real_type(type)) * magnitude};
+  }
+  u64 wrapped = 0;
+  for (const Number x : numbers) wrapped += x < 0 ? -static_cast<u64>(-x) : static_cast<u64>(x);
+  if (is_unsigned(type)) return {Type::u64, 0, static_cast<Number>(wrapped)};
+  return {Type::i64, 0, static_cast<Number>(static_cast<i64>(wrapped))};
+}
+
+// Besides the result's own rounding, a thread adds up to 2^16 squares with no compensation, and each partial
+// mean is rounded to a double.
+Field variance(Type real, const Numbers& numbers) {
+  const Number mean = sum_of(numbers) / numbers.size();
+  const Number value = total(numbers, [&](Number x) { return (x - mean) * (x - mean); }) / numbers.size();
+  const Number drift = 0x1p-50L * std::abs(mean);
+  return {real, 0, value, (error_bound(real) + 0x1p-40L) * value + drift * (std::sqrt(value) + drift)};
+}
+
+// The extreme's value and its index.
+std::vector<Field> extreme(Type type, const Numbers& numbers, bool highest) {
+  auto found = std::ranges::find_if(numbers, [](Number x) { return std::isnan(x); });
+  if (found == numbers.end()) {
+    found = highest ? std::ranges::max_element(numbers) : std::ranges::min_element(numbers);
+  }
+  if (found != numbers.end()) {
+    return {{type, 0, *found}, {Type::i64, 8, static_cast<Number>(found - numbers.begin())}};
+  }
+  const int bits = 8 * bytes_of(type) - (is_unsigned(type) ? 0 : 1);
+  const Number range = is_floating(type) ? std::numeric_limits<Number>::infinity() : std::ldexp(1.0L, bits);
+  const Number lowest = is_unsigned(type) ? 0 : -range;
+  return {{type, 0, highest ? lowest : range - 1}, {Type::i64, 8, -1}};
+}
+
+std::vector<Field> expected(const Case& test, const Numbers& numbers) {
+  const std::string& op = test.subject.op;
+  const Type type = test.subject.type;
+  const Type real = real_type(type);
+  const auto count = static_cast<Number>(numbers.size());
+  if (op == "sum") return {sum(test, numbers)};
+  if (op == "count") return {{Type::u64, 0, count - std::ranges::count(numbers, 0)}};
+  if (op == "min" || op == "max") return {extreme(type, numbers, op == "max")[0]};
+  if (op == "argmin" || op == "argmax") return extreme(type, numbers, op == "argmax");
+  if (op == "minmax") {
+    return {extreme(type, numbers, false)[0], {type, bytes_of(type), extreme(type, numbers, true)[0].value}};
+  }
+  if (op == "mean")
+    return {{real, 0, sum_of(numbers) / count, error_bound(real) * magnitude_of(numbers) / count}};
+  if (op == "var") return {variance(real, numbers)};
+  const Number norm = std::sqrt(total(numbers, [](Number x) { return x * x; }));
+  return {{real, 0, norm, error_bound(real) * norm}};
+}
+
+bool agrees(Number found, const Field& field) {
+  if (std::isnan(field.value)) return std::isnan(found);
+  if (std::isinf(field.value)) return found == field.value;
+  return std::abs(found - field.value) <= field.tolerance;
+}
+
+}  // namespace
+
+std::string mismatch(const Case& test, std::span<const std::byte> output) {
+  if (output.size() != written_bytes(test.problem)) return "the output has the wrong size";
+  for (u64 i = 0; i < output_count(test.problem); ++i) {
+    const Numbers numbers = elements_of(test, i);
+    for (const Field& field : expected(test, numbers)) {
+      const Number found =
+          load_number(field.type, &output[i * test.problem.traits.result_bytes + field.offset_bytes]);
+      if (agrees(found, field)) continue;
+      return fmt::format("output {} (of {} elements) has {} at byte {}; expected {} within {}", i,
+                         numbers.size(), found, field.offset_bytes, field.value, field.tolerance);
+    }
+  }
+  return {};
+}
+
+}  // namespace redtune::test

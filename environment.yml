@@ -21,4 +21,5 @@ dependencies:
   - git
   - gmock
   - gtest
+  - jsonschema
   - numpy

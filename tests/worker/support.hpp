@@ -3,31 +3,22 @@
 
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <string>
 
 #include "harness/measurer.hpp"
+#include "tests/report/scratch.hpp"
 
 namespace redtune::worker_test {
 
-// Gives each test an empty folder.
-class InFolder : public testing::Test {
+class InFolder : public tuner::testing::InScratchFolder {
  protected:
-  void SetUp() override {
-    std::string name = testing::TempDir() + "redtune-XXXXXX";
-    ASSERT_NE(mkdtemp(name.data()), nullptr);
-    folder = name;
-  }
-  void TearDown() override { std::filesystem::remove_all(folder); }
-
+  // In place and unsynced, since some tests write a file thousands of times.
   std::filesystem::path put(const std::string& name, std::string_view contents = "") const {
     std::ofstream(folder / name, std::ios::binary) << contents;
     return folder / name;
   }
-
-  std::filesystem::path folder;
 };
 
 template <class Error>

@@ -67,8 +67,7 @@ class Replay final : public harness::Measurer {
           fmt::format("the recording lacks {}; with no workload flags it replays the {} that it has",
                       workload_name(workload), recording_.workloads.size()));
     }
-    prepared_ = {current_->problem, current_->variants, {}};
-    prepared_.problem.traits = harness::traits_of(workload.op, workload.type);
+    prepared_ = {harness::problem_of(workload, current_->problem.rows), current_->variants, {}};
     for (const auto& [peer, timing] : current_->peers) prepared_.peers.push_back(peer);
     by_launches_.clear();
     for (const CandidateResult& candidate : current_->candidates) {
@@ -137,6 +136,7 @@ std::unique_ptr<harness::Measurer> open_replay(const Report& recording) {
 std::vector<Request> recorded_requests(const Report& recording) {
   if (recording.workloads.empty()) throw harness::InputError("the recording has no workloads");
   std::vector<Request> requests;
+  requests.reserve(recording.workloads.size());
   for (const WorkloadResult& result : recording.workloads) requests.push_back({.workload = result.workload});
   return requests;
 }

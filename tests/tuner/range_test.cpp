@@ -66,6 +66,17 @@ TEST(Ranges, RunAlongEitherDimension) {
   expect_no_gap(run_on(gpu, job).report.workloads, &Coverage::columns, {1, 600});
 }
 
+TEST(Ranges, ScaleTheNumberOfSegmentsWithTheSize) {
+  Gpu gpu;
+  const Job job = {.requests = {parse_request({{"lengths", "equal:8"}, {"shape", "1Ki..1Mi"}})}};
+  const auto results = run_on(gpu, job).report.workloads;
+  expect_no_gap(results, &Coverage::columns, {1 << 10, 1 << 20});
+  for (const WorkloadResult& result : results) {
+    EXPECT_LE(result.coverage.rows.min, result.coverage.columns.min / 8);
+    EXPECT_GE(result.coverage.rows.max, result.coverage.columns.max / 8);
+  }
+}
+
 TEST(Ranges, DropAConfigThatIsWrongBetweenTheLaddersSizes) {
   Gpu gpu;
   const std::string favourite = describe(winner_of(tune(gpu, "16Mi", small_space())).config);

@@ -50,6 +50,7 @@ inline Winner winner_of(const WorkloadResult& result) {
 
 inline std::vector<std::string> winners_of(const Report& report) {
   std::vector<std::string> winners;
+  winners.reserve(report.workloads.size());
   for (const WorkloadResult& result : report.workloads)
     winners.push_back(result.name + " " + describe(winner_of(result).config));
   return winners;

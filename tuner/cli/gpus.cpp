@@ -53,6 +53,7 @@ void Gpus::keep_journals(const std::string& path, bool resume, const harness::Se
 
 std::vector<harness::Measurer*> Gpus::measurers() const {
   std::vector<harness::Measurer*> outermost;
+  outermost.reserve(sources_.size());
   for (size_t i = 0; i < sources_.size(); ++i)
     outermost.push_back(journals_.empty() ? sources_[i].get() : journals_[i].get());
   return outermost;

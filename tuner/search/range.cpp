@@ -170,7 +170,7 @@ class RangeTuner {
         std::optional<WorkloadResult> result =
             confirm_at(bench_.part(1 / static_cast<double>(left)), size, stretch.config);
         if (!result) return false;
-        result->coverage = coverage_of(stretch.sizes, result->problem, size);
+        result->coverage = coverage_of(stretch.sizes);
         results.push_back(std::move(*result));
       }
     }
@@ -209,22 +209,22 @@ class RangeTuner {
   }
 
   // Exact along the dimension that varies, and a neighbourhood along the other.
-  [[nodiscard]] Coverage coverage_of(Range sizes, const Problem& timed, u64 timed_size) const {
+  [[nodiscard]] Coverage coverage_of(Range sizes) const {
     const Problem first = harness::problem_of(at(sizes.min));
     const Problem last = harness::problem_of(at(sizes.max));
-    if (range_.dimension == 0 && workload_.shape.size() == 2 && first.columns == last.columns &&
-        last.rows == sizes.max) {
-      return {sizes, neighbourhood(timed.columns)};
-    }
-    Coverage coverage = {neighbourhood(timed.rows), {first.columns, last.columns}};
-    if (timed.layout == Layout::segments) {
-      const auto segments_at = [&](u64 size) {
-        return neighbourhood(static_cast<u64>(static_cast<double>(timed.rows) * static_cast<double>(size) /
-                                              static_cast<double>(timed_size)));
+    const Problem& largest = spaces_.at(range_.sizes.max).prepared.problem;
+    const Range columns = {first.columns, last.columns};
+    if (largest.layout == Layout::segments) {
+      const double per_element = static_cast<double>(largest.rows) / static_cast<double>(largest.columns);
+      const auto segments_near = [&](u64 size) {
+        return neighbourhood(static_cast<u64>(per_element * static_cast<double>(size)));
       };
-      coverage.rows = {segments_at(sizes.min).min, segments_at(sizes.max).max + 1};
+      return {{segments_near(sizes.min).min, segments_near(sizes.max).max + 1}, columns};
     }
-    return coverage;
+    // An unpadded whole array counts as one long row.
+    const bool rows_vary = range_.dimension == 0 && largest.rows > 1;
+    return rows_vary ? Coverage{sizes, neighbourhood(largest.columns)}
+                     : Coverage{neighbourhood(last.rows), columns};
   }
 
   // The largest size, with why each config cannot win.

@@ -5,6 +5,7 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -65,7 +66,8 @@ class Commands(unittest.TestCase):
         report["device"]["name"] = report["workloads"][0]["name"] = name
         (self.folder / "r.json").write_text(json.dumps(report))
         self.redtune("header", "r.json", "--namespace", "app::redtune", "-o", "tuned.hpp")
-        source = '#include "tuned.hpp"\n#include <cstdio>\nint main() { std::puts(app::redtune::Configs::rows[0].gpu); }'
+        source = '#include "tuned.hpp"\n#include <cstdio>\n'
+        source += "int main() { std::puts(app::redtune::Configs::rows[0].gpu); }"
         flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'kernels'}", "-I.", "-xc++", "-"]
         subprocess.run(
             [os.environ.get("CXX", "c++"), *flags], input=source.encode(), cwd=self.folder, check=True
@@ -138,6 +140,13 @@ class Commands(unittest.TestCase):
         self.redtune("tune", "--suite", "default", "-o", "r.json")
         suite = json.loads((ROOT / "suites/default.json").read_text())
         self.assertEqual(len(self.winners("r.json")), len(suite["workloads"]))
+
+    def test_the_measuring_script_runs_every_part(self) -> None:
+        script = [sys.executable, str(ROOT / "scripts/measure_tuning.py"), "--redtune", REDTUNE]
+        printed = subprocess.check_output(
+            [*script, "--runs", "2", "--sizes", "3", "--large", "20000"], text=True
+        )
+        self.assertRegex(printed, r"(?s)10440 of 10440.*2 of 2 .*3 of 3 .*20880 of 20880")
 
     def test_list_and_devices(self) -> None:
         self.assertRegex(self.redtune("list").stdout, r"(?s)tagged +whole, rows.*argmax.*bf16")

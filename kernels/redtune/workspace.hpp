@@ -37,6 +37,9 @@ using DeviceMemory = std::unique_ptr<void, DeviceFree>;
 // The scratch of one stream, whose reductions run one after another.
 class Arena {
  public:
+  // Not shared, since a stream that has joined one capture cannot join another until that one ends.
+  SideStreams side;
+
   // Memory that is outgrown stays, since queued work may use it; doubling keeps that below the rest.
   cudaError_t reserve(const Plan& plan, cudaStream_t stream, bool capturing, Buffers& buffers) {
     if (plan.partials_bytes > partials_bytes_ || plan.zeroed_bytes > zeroed_bytes_) {
@@ -122,35 +125,33 @@ class Workspace {
     cudaGraph_t graph = nullptr;
     REDTUNE_TRY(cudaStreamGetCaptureInfo(stream, &capture, nullptr, &graph));
     if (capture == cudaStreamCaptureStatusInvalidated) return cudaErrorStreamCaptureInvalidated;
-    if (capture == cudaStreamCaptureStatusActive) {
-      REDTUNE_TRY(lend_to_graph(plan, device, graph, buffers));
-      return enqueue(captured_streams_[device]);
-    }
-    unsigned long long id = 0;  // Unlike a handle, never used again, and different for each thread's default.
-    REDTUNE_TRY(cudaStreamGetId(stream, &id));
-    if (lanes_.size() == max_lanes && lanes_.count({device, id}) == 0) lanes_.erase(lanes_.begin());
-    Lane& lane = lanes_[{device, id}];
-    REDTUNE_TRY(lane.arena.reserve(plan, stream, false, buffers));
-    return enqueue(lane.side);
+    const bool capturing = capture == cudaStreamCaptureStatusActive;
+    detail::Arena* arena = nullptr;
+    REDTUNE_TRY(capturing ? lend_to_graph(device, graph, arena) : arena_of(device, stream, arena));
+    REDTUNE_TRY(arena->reserve(plan, stream, capturing, buffers));
+    return enqueue(arena->side);
   }
 
  private:
   // Nothing tells of a stream's end, so past this many the oldest gives up its scratch.
-  static constexpr size_t max_lanes = 512;
+  static constexpr size_t max_arenas = 512;
 
-  struct Lane {
-    detail::Arena arena;
-    SideStreams side;
-  };
+  cudaError_t arena_of(int device, cudaStream_t stream, detail::Arena*& arena) {
+    unsigned long long id = 0;  // Unlike a handle, never used again, and different for each thread's default.
+    REDTUNE_TRY(cudaStreamGetId(stream, &id));
+    if (arenas_.size() == max_arenas && arenas_.count({device, id}) == 0) arenas_.erase(arenas_.begin());
+    arena = &arenas_[{device, id}];
+    return cudaSuccess;
+  }
 
   // Each captured call gets an arena to itself, so graphs may be edited and launched on any stream.
-  static cudaError_t lend_to_graph(const Plan& plan, int device, cudaGraph_t graph, Buffers& buffers) {
+  static cudaError_t lend_to_graph(int device, cudaGraph_t graph, detail::Arena*& arena) {
     struct Loan {
       int device;
       std::unique_ptr<detail::Arena> arena;
     };
     auto loan = std::make_unique<Loan>(Loan{device, detail::SpareArenas::take(device)});
-    REDTUNE_TRY(loan->arena->reserve(plan, nullptr, true, buffers));
+    arena = loan->arena.get();
     const auto give_back = [](void* pointer) {
       const std::unique_ptr<Loan> ended(static_cast<Loan*>(pointer));
       detail::SpareArenas::give(ended->device, std::move(ended->arena));
@@ -162,8 +163,7 @@ class Workspace {
   }
 
   std::mutex mutex_;
-  std::map<std::pair<int, unsigned long long>, Lane> lanes_;
-  std::map<int, SideStreams> captured_streams_;
+  std::map<std::pair<int, unsigned long long>, detail::Arena> arenas_;
 };
 
 }  // namespace redtune

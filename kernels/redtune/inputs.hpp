@@ -26,7 +26,9 @@ Input<Layout::whole, T> whole(const T* data, u64 count) {
 // One result from a 2-D array. Indices count as if it had no padding.
 template <class T>
 Input<Layout::whole, T> whole(const T* data, u64 rows, u64 columns, u64 pitch) {
-  if (rows <= 1 || pitch == columns || columns == 0) return whole(data, rows * columns);
+  const bool flat = rows <= 1 || pitch == columns || columns == 0;
+  const bool wraps = columns > 0 && rows > ~u64{0} / columns;  // Kept as it is, for reduce to refuse.
+  if (flat && !wraps) return whole(data, rows * columns);
   return {data, rows, columns, pitch};
 }
 

@@ -157,7 +157,8 @@ Bytes random_input(Random& random, const Subject& subject, Values values, u64 co
                             [&]<class T>(T) { return random_elements<T>(random, values, count, additive); });
 }
 
-Case random_case(Random& random, const Subject& subject, const Problem& problem) {
+Case random_case(Random& random, const Subject& subject, const Problem& problem,
+                 std::optional<Values> values) {
   Case test{subject, problem};
   u64 stored = element_count(problem);
   if (problem.layout == Layout::segments) {
@@ -166,7 +167,8 @@ Case random_case(Random& random, const Subject& subject, const Problem& problem)
     stored = (problem.rows - 1) * problem.pitch + problem.columns;
   }
   using enum Values;
-  test.values = random.among({small_integers, wide, wide, wide, sprinkled, constant, zeros, far_from_zero});
+  test.values = values.value_or(
+      random.among({small_integers, wide, wide, wide, sprinkled, constant, zeros, far_from_zero}));
   test.input = random_input(random, subject, test.values, stored);
   return test;
 }

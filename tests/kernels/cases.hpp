@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -61,8 +62,9 @@ struct Case {
 // A shape of about `limit` elements at most. It has no offsets or input yet.
 Problem random_problem(Random& random, Layout layout, OperatorTraits traits, u64 limit);
 
-// Fills in a shape.
-Case random_case(Random& random, const Subject& subject, const Problem& problem);
+// Fills in a shape, with values of any kind unless one is given.
+Case random_case(Random& random, const Subject& subject, const Problem& problem,
+                 std::optional<Values> values = {});
 Bytes random_input(Random& random, const Subject& subject, Values values, u64 count);
 
 // The offsets as a kernel reads them.

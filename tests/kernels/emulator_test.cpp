@@ -15,11 +15,7 @@ std::string fault_of(void (*kernel)(const Args&)) {
   const Subject& subject = subject_of("sum", Type::f32);
   const Problem problem{.columns = 5000, .pitch = 5000, .traits = subject.traits};
   Random random(1);
-  const Case test{subject,
-                  problem,
-                  {},
-                  Values::small_integers,
-                  random_input(random, subject, Values::small_integers, problem.columns)};
+  const Case test = random_case(random, subject, problem, Values::small_integers);
   const Config config{Variant::tagged, {64}, Grid::blocks(3), 256};
   return emulate({.main = kernel}, config, test, sm_90, simt::Order::rising);
 }

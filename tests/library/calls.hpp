@@ -1,0 +1,32 @@
+// Calls of redtune::reduce, with their types erased so that nvcc compiles each kernel once.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "redtune/workspace.hpp"
+
+namespace redtune::test {
+
+using Reduce = cudaError_t (*)(const Problem&, const Buffers&, Workspace&, cudaStream_t);
+
+enum class Tuning { defaults, table };
+
+struct Call {
+  std::string op;
+  Type type;
+  Tuning tuning;
+  Reduce reduce;
+};
+
+// Every operator and every type is among them, though not every pair.
+const std::vector<Call>& compiled_calls();
+
+// The newest architecture, of those that the calls were compiled for, that this one can run.
+u32 compiled_architecture(u32 architecture);
+
+// A user's own operator, with a value of its own: the last index whose element is above `threshold`.
+cudaError_t find_last_above(float threshold, const float* input, u64 count, i64* output,
+                            Workspace& workspace);
+
+}  // namespace redtune::test

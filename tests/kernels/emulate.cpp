@@ -84,8 +84,9 @@ std::string emulate(const Emulated& kernel, const Config& config, const Case& te
   const Guarded output(poisoned(written_bytes(problem)), lesser(problem.traits.result_bytes, 8U));
   const Guarded partials(poisoned(sizes.partials_bytes));
   const Guarded zeroed{Bytes(sizes.zeroed_bytes)};
-  const Buffers buffers{input.bytes().data(), offsets.bytes().data(), output.bytes().data(),
-                        partials.bytes().data(), zeroed.bytes().data()};
+  const void* no_input = detail::advance(nullptr, problem.misalignment_bytes);
+  const Buffers buffers{test.input.empty() ? no_input : input.bytes().data(), offsets.bytes().data(),
+                        output.bytes().data(), partials.bytes().data(), zeroed.bytes().data()};
   try {
     run_plan(kernel, make_plan(config, problem, device, {}, buffers), order);
   } catch (const std::runtime_error& error) {

@@ -40,6 +40,7 @@ inline Plan plan_rows(const Request& request) {
     Launch launch = rows_launch(request, share);
     const u64 tiles = divide_up(share.count, tile_rows);
     launch.args.tile = static_cast<u32>(tile_rows);
+    if (problem.columns == 0) launch.args.pitch = 0;  // Empty rows have no memory, not even padding to stage.
     launch.grid.x = static_cast<u32>(blocks_for(request, tiles));
     add_launch(request, plan, launch, tiles * greater<u64>(tile_trips, 1));
   });

@@ -10,3 +10,17 @@ redtune_test(kernel_tests SOURCES *_test.cpp LIBRARIES redtune_test_emulator GTe
 target_compile_options(kernel_tests PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error)
 # Without this, g++ 12 calls a null initializer for `extern __shared__`.
 target_compile_options(kernel_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
+
+# The oldest architecture, the first with asynchronous copies, and the newest, which takes sm_90's branches.
+execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE listed COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "sm_[0-9]+" listed "${listed}")
+list(SORT listed COMPARE NATURAL)
+list(GET listed -1 newest)
+foreach(architecture IN ITEMS sm_75 sm_80 ${newest})
+  add_test(
+    NAME Nvcc.CompilesEveryVariantFor_${architecture}
+    COMMAND
+      ${CMAKE_CUDA_COMPILER} -ccbin ${CMAKE_CXX_COMPILER} -std=c++17 -arch=${architecture} -Werror=all-warnings
+      -Xcompiler=-Wall,-Wextra,-Werror -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/kernels -c
+      ${CMAKE_CURRENT_SOURCE_DIR}/every_variant.cu -o ${architecture}.o)
+endforeach()

@@ -8,6 +8,7 @@ set(default_suite_file ${PROJECT_SOURCE_DIR}/suites/default.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${default_suite_file})
 file(READ ${default_suite_file} default_suite)
 configure_file(built_in.hpp.in ${PROJECT_BINARY_DIR}/generated/tuner/built_in.hpp @ONLY)
+include(output/page/assets.cmake)
 target_include_directories(redtune_tuner PUBLIC ${PROJECT_BINARY_DIR}/generated)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)

@@ -16,6 +16,13 @@ inline constexpr std::array<std::string_view, 10> verdict_names = {
 
 constexpr std::string_view name_of(Verdict verdict) { return verdict_names.at(static_cast<size_t>(verdict)); }
 
+// Indexed by Report::replayed and by Environment::warm_cache.
+inline constexpr std::array<std::string_view, 2> source_names = {"measured", "replayed"};
+inline constexpr std::array<std::string_view, 2> cache_names = {"cold", "warm"};
+
+constexpr std::string_view source_name(bool replayed) { return source_names.at(replayed ? 1 : 0); }
+constexpr std::string_view cache_name(bool warm) { return cache_names.at(warm ? 1 : 0); }
+
 std::string describe(Dim3 extent);  // 256, 32x8, 8x8x4
 std::string describe(Grid grid);    // 264, 2sm, cover
 

@@ -14,12 +14,13 @@ std::optional<double> ratio(double numerator, double denominator) {
 
 }  // namespace
 
-Timing timing_of(std::vector<double> samples_us) {
-  if (samples_us.empty()) return {};
-  std::vector<double> sorted = samples_us;
-  std::ranges::sort(sorted);
-  return {(sorted[(sorted.size() - 1) / 2] + sorted[sorted.size() / 2]) / 2, std::move(samples_us)};
+double median_of(std::vector<double> values) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
+
+Timing timing_of(std::vector<double> samples_us) { return {median_of(samples_us), std::move(samples_us)}; }
 
 u64 moved_bytes(const WorkloadResult& result) {
   return read_bytes(result.problem) + written_bytes(result.problem);
@@ -42,6 +43,33 @@ std::optional<double> speedup_on(const WorkloadResult& result, const std::string
   const auto found = result.peers.find(peer);
   if (!result.best || found == result.peers.end()) return std::nullopt;
   return ratio(found->second.time_us, result.best->timing.time_us);
+}
+
+std::vector<NamedTiming> subjects_of(const WorkloadResult& result) {
+  std::vector<NamedTiming> subjects;
+  if (result.best) subjects.push_back({"best", &result.best->timing});
+  if (result.library_default) subjects.push_back({"default", &*result.library_default});
+  for (const auto& [peer, timing] : result.peers) subjects.push_back({peer, &timing});
+  subjects.push_back({"floor", &result.floor});
+  subjects.push_back({"empty_kernel", &result.empty_kernel});
+  std::erase_if(subjects, [](const NamedTiming& named) { return named.timing->time_us == 0; });
+  return subjects;
+}
+
+bool is_winner(const WorkloadResult& result, const CandidateResult& candidate) {
+  return result.best && candidate.verdict == Verdict::ok && result.best->config.variant == candidate.config.variant &&
+         describe(result.best->config) == describe(candidate.config);
+}
+
+CandidateResult winner_as_candidate(const WorkloadResult& result) {
+  const Winner& best = result.best.value();
+  const auto listed =
+      std::ranges::find_if(result.candidates, [&](const CandidateResult& candidate) { return is_winner(result, candidate); });
+  return {.config = best.config,
+          .launched_grid = best.launched_grid,
+          .time_us = best.timing.time_us,
+          .sample_count = static_cast<u32>(best.timing.samples_us.size()),
+          .occupancy = listed == result.candidates.end() ? 0 : listed->occupancy};
 }
 
 size_t count_verdict(const WorkloadResult& result, Verdict verdict) {

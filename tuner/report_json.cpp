@@ -9,8 +9,6 @@
 namespace redtune::tuner::json {
 
 constexpr std::string_view format_name = "redtune-report";
-constexpr std::array<std::string_view, 2> source_names = {"measured", "replayed"};
-constexpr std::array<std::string_view, 2> cache_names = {"cold", "warm"};
 
 void fields(auto& io, Environment& environment) {
   io("redtune_version", environment.redtune_version);

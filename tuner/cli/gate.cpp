@@ -1,9 +1,11 @@
 // redtune gate
+#include <charconv>
+#include <cmath>
 #include <filesystem>
 
 #include "harness/errors.hpp"
 #include "tuner/cli/command.hpp"
-#include "tuner/cli/flags.hpp"
+#include "tuner/cli/report_defaults.hpp"
 #include "tuner/files.hpp"
 #include "tuner/gate/live.hpp"
 #include "tuner/gate/render.hpp"
@@ -30,6 +32,14 @@ std::string kernel_tree(Text folder) {
   throw harness::InputError(fmt::format("{} has no kernel headers in redtune/ or kernels/redtune/", folder));
 }
 
+double parse_microseconds(Text text) {
+  double value = -1;
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (parsed.ptr == text.data() + text.size() && std::isfinite(value) && value >= 0) return value;
+  throw harness::InputError(
+      fmt::format("{} is not a number of microseconds, such as 0 or 0.4", tuner::in_quotes(text)));
+}
+
 class Gate {
  public:
   explicit Gate(CLI::App& app) : app_(app), common_(app) {
@@ -47,15 +57,12 @@ class Gate {
     for (const char* name : {"--device", "--cache", "--seed", "--kernel-dir", "--launch-timeout"}) {
       candidate->excludes(name);
     }
-    app.get_option("--cache")->description("Must be the baseline's, which is the default");
-    app.get_option("--seed")->description(
-        "Seeds the data and the order of samples (default: the baseline's)");
+    default_to_report(app);
     add_flag_value(app, "--threshold", "PERCENT", "The slow-down that is allowed (default 2%)",
                    [this](Text text) { tolerance_.threshold = tuner::parse_percentage(text); });
-    app.add_option("--min-change-us", tolerance_.min_change_us,
-                   "Also allow this many microseconds (default 0.4; 0 for other programs' benchmarks)")
-        ->type_name("US")
-        ->check(CLI::Range(0.0, 1e9).description(""));
+    add_flag_value(app, "--min-change-us", "US",
+                   "Also allow this many microseconds (default 0.4; 0 for other programs' benchmarks)",
+                   [this](Text text) { tolerance_.min_change_us = parse_microseconds(text); });
     add_output(app, "--markdown", "Write the table as Markdown, for a pull request", gate::render_markdown);
     add_output(app, "--junit", "Write JUnit XML", gate::render_junit);
     add_output(app, "--json", "Write the verdicts with every sample", gate::render_json);
@@ -93,9 +100,7 @@ class Gate {
   }
 
   [[nodiscard]] gate::Rig rig_for(const gate::Baseline& baseline) const {
-    harness::Settings settings = common_.settings();
-    if (app_.count("--cache") == 0) settings.warm_cache = baseline.report.environment.warm_cache;
-    if (app_.count("--seed") == 0) settings.seed = baseline.report.environment.seed;
+    harness::Settings settings = settings_for(app_, common_, baseline.report.environment);
     if (app_.count("--kernel-dir") != 0) settings.kernel_dirs = {kernel_tree(settings.kernel_dirs.front())};
     if (against_) settings.kernel_dirs.push_back(*against_);
     return {[](const harness::Settings& chosen) { return tuner::open_worker(chosen); }, settings};

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "harness/errors.hpp"
+#include "tuner/describe.hpp"
 #include "tuner/metrics.hpp"
 
 namespace redtune::tuner::gate {
@@ -28,7 +29,7 @@ std::string inconsistency(const WorkloadResult& result) {
                        result.processes, timing.samples_us.size());
   }
   // Wide enough for rounding, and for either way of taking the median of an even count.
-  const double median_us = timing_of(timing.samples_us).time_us;
+  const double median_us = median_of(timing.samples_us);
   if (std::abs(timing.time_us - median_us) <= 0.05 + 0.005 * median_us) return "";
   return fmt::format(
       "best.time_us is {}, but the median of best.samples_us is {:.6g}; 'redtune gate --update' "
@@ -67,7 +68,7 @@ void require_comparable(const Baseline& baseline, const harness::Device& device,
   }
   if (baseline.report.environment.warm_cache != warm_cache) {
     throw CannotMeasure(fmt::format("{} was measured with a {} cache, not a {} one", baseline.file,
-                                    warm_cache ? "cold" : "warm", warm_cache ? "warm" : "cold"));
+                                    cache_name(!warm_cache), cache_name(warm_cache)));
   }
 }
 

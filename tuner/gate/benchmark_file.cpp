@@ -6,6 +6,7 @@
 
 #include "tuner/files.hpp"
 #include "tuner/json/fields.hpp"
+#include "tuner/output/benchmark_cases.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
@@ -19,11 +20,13 @@ void read_row(const json::Reader& row, BenchmarkCase& benchmark) {
   bool failed = false;
   row.optional("error_occurred", failed);
   row.optional("skipped", failed);
+  std::string label;
+  row.optional("label", label);
   if (failed) {
     row.optional("error_message", benchmark.error);
     row.optional("skip_message", benchmark.error);
     if (benchmark.error.empty()) benchmark.error = "no reason is given";
-  } else if (run_type == "iteration") {
+  } else if (run_type == "iteration" && !label.starts_with(disturbed_prefix)) {
     double time = 0;
     size_t unit = 0;
     row("real_time", time);

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "tuner/gate/run_fields.hpp"
 #include "tuner/json/dump.hpp"
 #include "tuner/output/text.hpp"
 
@@ -105,13 +106,6 @@ std::string junit_case(const Finding& finding) {
   return text + "    </testcase>\n";
 }
 
-ordered_json runs_json(const std::vector<Run>& runs) {
-  ordered_json list = ordered_json::array();
-  for (const Run& run : runs)
-    list.push_back({{"samples_us", run.samples_us}, {"control_us", run.control_us}});
-  return list;
-}
-
 }  // namespace
 
 std::string render_table(const Findings& findings) { return as_text(summarise(findings)); }
@@ -143,8 +137,8 @@ std::string render_json(const Findings& findings) {
       entry["margin_us"] = judgement.margin_us;
     }
     entry["paired"] = evidence.paired;
-    entry["before"] = runs_json(evidence.before);
-    entry["after"] = runs_json(evidence.after);
+    entry["before"] = json::Writer::write(evidence.before);
+    entry["after"] = json::Writer::write(evidence.after);
     workloads.push_back(entry);
   }
   return json::dump_document({{"format", "redtune-gate"},

@@ -1,13 +1,13 @@
 #include "tuner/gate/session.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
+#include "tuner/gate/subjects.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
@@ -15,14 +15,6 @@ namespace {
 using harness::Outcome;
 using harness::Status;
 using harness::Subject;
-
-std::vector<std::string> variants_of(const Job& job) {
-  std::set<std::string> variants;
-  for (const Subject& subject : job.subjects) {
-    if (subject.kind == Subject::Kind::candidate) variants.insert(subject.candidate.variant);
-  }
-  return {variants.begin(), variants.end()};
-}
 
 // From the stored time, so that every process of a baseline takes as many.
 u32 rounds_within(double sampling_us, const Winner& winner) {
@@ -35,7 +27,7 @@ u32 rounds_within(double sampling_us, const Winner& winner) {
 // Why these outcomes give no run, if they do not.
 std::optional<Judgement> failure_of(const Finding& finding, const std::vector<Outcome>& outcomes) {
   const Status status = outcomes[0].status;
-  if (status == Status::wrong || status == Status::faulted || status == Status::hung) {
+  if (is_wrong(status)) {
     return Judgement{.decision = Decision::wrong, .cause = outcomes[0].reason};
   }
   if (status != Status::ok) return Judgement{.cause = "the winner no longer runs: " + outcomes[0].reason};
@@ -100,7 +92,7 @@ std::unique_ptr<harness::Measurer> Session::start_process() {
   environment_.source_hash = machine_.source_hashes.at(0);
   environment_.seed = rig_.settings.seed;
   for (const Job* job : open_jobs()) {
-    measurer->expect(baseline_.report.workloads[job->index].workload, variants_of(*job));
+    measurer->expect(baseline_.report.workloads[job->index].workload, variants_of(job->subjects));
   }
   return measurer;
 }
@@ -111,7 +103,7 @@ void Session::sample(harness::Measurer& measurer, Job& job, double sampling_us, 
   std::vector<Outcome> outcomes;
   std::optional<Judgement> failure;
   try {
-    measurer.prepare(stored.workload, variants_of(job));
+    measurer.prepare(stored.workload, variants_of(job.subjects));
     const bool audit = !std::exchange(job.audited, true);
     outcomes = measurer.measure({job.subjects, rounds_within(sampling_us, stored.best.value()), audit});
     failure = failure_of(finding, outcomes);

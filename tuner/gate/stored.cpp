@@ -92,7 +92,7 @@ std::string context_of(const BenchmarkFile& file, const std::string& key) {
 
 void require_comparable(const BenchmarkFile& baseline, const BenchmarkFile& candidate) {
   for (const BenchmarkFile* file : {&baseline, &candidate}) {
-    if (context_of(*file, source_key) != "replayed") continue;
+    if (context_of(*file, source_key) != source_name(true)) continue;
     throw CannotMeasure(file->file + " was replayed from a recording, not measured");
   }
   for (const auto& [key, what] : {std::pair{gpu_key, "GPU"}, std::pair{cache_key, "cache mode"}}) {

@@ -4,28 +4,18 @@
 
 #include <fmt/core.h>
 
-#include "harness/catalog.hpp"
 #include "harness/errors.hpp"
-#include "redtune/defaults.hpp"
+#include "tuner/gate/subjects.hpp"
 #include "tuner/metrics.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
 
 using harness::Outcome;
-using harness::Subject;
 
 // The spare processes stand in for disturbed ones.
 constexpr Schedule update_schedule = {
     .max_processes = 2 * baseline_processes, .first_sampling_us = 12e3, .later_sampling_us = 12e3};
-
-void add_yardsticks(Job& job, const WorkloadResult& result, const DeviceLimits& limits) {
-  job.subjects.push_back({.kind = Subject::Kind::floor});
-  if (result.library_default) {
-    job.subjects.push_back({.candidate = harness::candidate_of(default_config(result.problem, limits))});
-  }
-  for (const auto& [peer, timing] : result.peers) job.subjects.push_back({Subject::Kind::peer, {peer}});
-}
 
 // In the order of the job's subjects.
 std::vector<Timing*> timings_of(WorkloadResult& result) {
@@ -58,7 +48,11 @@ Update update_baseline(const Baseline& baseline, const Rig& rig, const Tolerance
   findings.title = fmt::format("{} against the old {}", baseline.report.device.name, baseline.file);
   Report report = baseline.report;
   Session session(baseline, rig, findings);
-  for (Job& job : session.jobs()) add_yardsticks(job, report.workloads[job.index], report.device.limits);
+  for (Job& job : session.jobs()) {
+    for (const auto& [name, subject] : yardsticks_of(report.workloads[job.index], report.device.limits)) {
+      job.subjects.push_back(subject);
+    }
+  }
 
   size_t complete = 0;
   session.run(update_schedule, [&](const Job& job, const std::vector<Outcome>& outcomes) {

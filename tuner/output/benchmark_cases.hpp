@@ -1,8 +1,11 @@
 // The conventions of our Google Benchmark JSON, which redtune-bench, the report's export and the gate share.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
+
+#include "tuner/describe.hpp"
 
 namespace redtune::tuner {
 
@@ -11,8 +14,18 @@ inline constexpr const char* gpu_key = "redtune_gpu";
 inline constexpr const char* cache_key = "redtune_cache";
 inline constexpr const char* source_key = "redtune_source";
 
+inline std::map<std::string, std::string> benchmark_context(const harness::Device& device, bool warm_cache,
+                                                            bool replayed) {
+  return {{gpu_key, device.name},
+          {cache_key, std::string(cache_name(warm_cache))},
+          {source_key, std::string(source_name(replayed))}};
+}
+
 // Starts the error message of a case whose result was wrong.
 inline constexpr std::string_view wrong_prefix = "wrong result: ";
+
+// Starts the label of a repetition that was taken while the GPU was throttled or shared.
+inline constexpr std::string_view disturbed_prefix = "disturbed: ";
 
 inline constexpr std::string_view control_subject = "empty_kernel";
 

@@ -6,7 +6,6 @@
 
 #include "tuner/describe.hpp"
 #include "tuner/metrics.hpp"
-#include "tuner/output/text.hpp"
 
 namespace redtune::tuner {
 namespace {
@@ -50,10 +49,12 @@ std::string verdict_counts(const Report& report) {
   return fmt::format("{} config{}: {}.", total, total == 1 ? "" : "s", fmt::join(parts, ", "));
 }
 
+}  // namespace
+
 Sheet summarise(const Report& report) {
   Sheet sheet;
   sheet.title = fmt::format("{}, peak {:.0f} GB/s, {} cache{}", report.device.name,
-                            report.device.peak_gb_per_s, report.environment.warm_cache ? "warm" : "cold",
+                            report.device.peak_gb_per_s, cache_name(report.environment.warm_cache),
                             report.replayed ? ", replayed from a recording" : "");
   sheet.table.columns = {
       {"workload"},        {"best config"},        {"time µs", true},        {"GB/s", true},
@@ -74,8 +75,6 @@ Sheet summarise(const Report& report) {
   }
   return sheet;
 }
-
-}  // namespace
 
 std::string render_table(const Report& report) { return as_text(summarise(report)); }
 std::string render_markdown(const Report& report) { return as_markdown(summarise(report)); }

@@ -3,9 +3,13 @@
 
 #include <string>
 
+#include "tuner/output/text.hpp"
 #include "tuner/report.hpp"
 
 namespace redtune::tuner {
+
+// Its first rows are the workloads, in order.
+Sheet summarise(const Report& report);
 
 std::string render_table(const Report& report);
 std::string render_markdown(const Report& report);

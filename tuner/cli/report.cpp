@@ -1,0 +1,109 @@
+// redtune report
+#include <filesystem>
+
+#include "tuner/cli/command.hpp"
+#include "tuner/cli/flags.hpp"
+#include "tuner/files.hpp"
+#include "tuner/input/values.hpp"
+#include "tuner/output/exports.hpp"
+#include "tuner/output/page/page.hpp"
+#include "tuner/output/selection.hpp"
+#include "tuner/output/table.hpp"
+#include "tuner/report_json.hpp"
+
+namespace redtune::cli {
+namespace {
+
+using Reports = std::vector<tuner::Report>;
+using Text = const std::string&;
+
+template <std::string (*Render)(const tuner::Report&)>
+std::string each(Reports reports) {
+  std::string text;
+  for (const tuner::Report& report : reports) text += (text.empty() ? "" : "\n") + Render(report);
+  return text;
+}
+
+template <std::string (*Render)(const tuner::Report&)>
+std::string joined(Reports reports) {
+  return Render(tuner::as_one_report(std::move(reports)));
+}
+
+std::string single_json(Reports reports) {
+  if (reports.size() > 1)
+    throw harness::InputError("--format json takes one report; 'redtune merge' joins several");
+  return tuner::render_report(reports.front());
+}
+
+struct Format {
+  std::string_view name;
+  std::string_view extension;  // Of an output file that implies it.
+  std::string (*render)(Reports);
+};
+
+constexpr auto formats = std::to_array<Format>({
+    {"table", ".txt", each<tuner::render_table>},
+    {"markdown", ".md", each<tuner::render_markdown>},
+    {"html", ".html", [](Reports reports) { return tuner::render_html(reports); }},
+    {"svg", ".svg", joined<tuner::render_svg>},
+    {"csv", ".csv", [](Reports reports) { return tuner::render_csv(reports); }},
+    {"json", ".json", single_json},
+    {"gbench", ".json", joined<tuner::render_gbench>},
+    {"t4", ".json", joined<tuner::render_t4>},
+});
+
+class ReportCommand {
+ public:
+  explicit ReportCommand(CLI::App& app) {
+    app.add_option("reports", files_, "Reports from tune or sweep")->type_name("REPORT")->required();
+    std::vector<std::string_view> names;
+    std::ranges::transform(formats, std::back_inserter(names), &Format::name);
+    add_flag_value(app, "--format", "FORMAT",
+                   fmt::format("{} (default: by the output's extension, or table)", fmt::join(names, ", ")),
+                   [this, names](Text text) { format_ = &formats.at(tuner::parse_choice(text, names)); });
+    app.add_option("-o,--output", output_, "Write here, in place of standard output")->type_name("FILE");
+    app.add_option("--workload", workload_, "Only this workload, or these: whole/sum/f32")->type_name("NAME");
+    add_flag_value(app, "--top", "N",
+                   "Keep only each workload's N fastest configs, and each variant's fastest",
+                   [this](Text text) { top_ = tuner::parse_count(text); });
+  }
+
+  int run() const {
+    if (output_) tuner::check_not_an_input(*output_, files_);
+    Reports reports;
+    std::ranges::transform(files_, std::back_inserter(reports),
+                           [](Text file) { return tuner::read_report(file); });
+    if (workload_) tuner::keep_workloads(reports, *workload_);
+    for (tuner::Report& report : reports) {
+      if (top_) tuner::keep_fastest(report, *top_);
+    }
+    const std::string text = format().render(std::move(reports));
+    if (output_) {
+      tuner::write_file_atomically(*output_, text);
+    } else {
+      std::fwrite(text.data(), 1, text.size(), stdout);
+    }
+    return 0;
+  }
+
+ private:
+  [[nodiscard]] const Format& format() const {
+    if (format_ != nullptr) return *format_;
+    const std::string extension =
+        tuner::normalized(std::filesystem::path(output_.value_or("")).extension().string());
+    const auto* implied = std::ranges::find(formats, extension, &Format::extension);
+    return implied == formats.end() ? formats.front() : *implied;
+  }
+
+  std::vector<std::string> files_;
+  const Format* format_ = nullptr;
+  std::optional<std::string> output_;
+  std::optional<std::string> workload_;
+  std::optional<size_t> top_;
+};
+
+const Registration<ReportCommand> registration("report",
+                                               "Show reports as a table, a page or another tool's format");
+
+}  // namespace
+}  // namespace redtune::cli

@@ -1,0 +1,32 @@
+#include "tuner/gate/subjects.hpp"
+
+#include <set>
+
+#include "harness/catalog.hpp"
+#include "redtune/defaults.hpp"
+
+namespace redtune::tuner::gate {
+
+using harness::Subject;
+
+std::vector<NamedSubject> yardsticks_of(const WorkloadResult& result, const DeviceLimits& limits) {
+  std::vector<NamedSubject> yardsticks = {{"floor", {.kind = Subject::Kind::floor}}};
+  if (result.library_default) {
+    yardsticks.push_back(
+        {"default", {.candidate = harness::candidate_of(default_config(result.problem, limits))}});
+  }
+  for (const auto& [peer, timing] : result.peers) yardsticks.push_back({peer, {Subject::Kind::peer, {peer}}});
+  return yardsticks;
+}
+
+std::vector<std::string> variants_of(const std::vector<Subject>& subjects) {
+  std::set<std::string> variants;
+  for (const Subject& subject : subjects) {
+    if (subject.kind == Subject::Kind::candidate && harness::config_of(subject.candidate)) {
+      variants.insert(subject.candidate.variant);
+    }
+  }
+  return {variants.begin(), variants.end()};
+}
+
+}  // namespace redtune::tuner::gate

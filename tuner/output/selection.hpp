@@ -1,0 +1,24 @@
+// Parts of reports, for export.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tuner/report.hpp"
+
+namespace redtune::tuner {
+
+// Keeps the workloads named `prefix` or `prefix/...`, and the reports that have any. Throws InputError if
+// none do.
+void keep_workloads(std::vector<Report>& reports, const std::string& prefix);
+
+// Of each workload's candidates, keeps the `count` fastest, the winner, each variant's fastest, and one of
+// each variant and verdict that has no time. The rest are counted in `omitted`.
+void keep_fastest(Report& report, size_t count);
+
+// For formats that describe one GPU. Throws InputError if the reports differ in GPU or cache mode, or share a
+// workload.
+Report as_one_report(std::vector<Report> reports);
+
+}  // namespace redtune::tuner

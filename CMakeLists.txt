@@ -47,8 +47,9 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(harness)
 add_subdirectory(tuner)
+add_subdirectory(bench)
 if(PROJECT_IS_TOP_LEVEL)
-  install(TARGETS redtune)
+  install(TARGETS redtune redtune-bench)
 endif()
 
 if(REDTUNE_BUILD_TESTS)

@@ -1,0 +1,12 @@
+find_package(benchmark REQUIRED)
+
+# Apart from the program, so that the tests can link it to a simulated GPU.
+add_library(redtune_bench STATIC main.cpp cases.cpp "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,/flags[.]cpp[.]o$>")
+target_link_libraries(redtune_bench PUBLIC redtune_tuner benchmark::benchmark PRIVATE CLI11::CLI11)
+target_compile_options(redtune_bench PRIVATE -O0) # The timer is elsewhere, and CLI11 is slow to optimise.
+# Version 1.8 wants a unit on --benchmark_min_time, and 1.7 refuses one.
+target_compile_definitions(redtune_bench PRIVATE
+                           REDTUNE_MIN_TIME_UNIT="$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
+
+add_executable(redtune-bench $<TARGET_OBJECTS:redtune_bench>)
+target_link_libraries(redtune-bench PRIVATE redtune_bench $<TARGET_NAME_IF_EXISTS:redtune_harness>)

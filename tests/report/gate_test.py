@@ -1,0 +1,79 @@
+"""redtune gate as a user runs it. Its decisions are tested in tests/gate."""
+
+import unittest
+from xml.etree import ElementTree
+
+from programs import REDTUNE, ROOT, ProgramTest
+
+
+class Gate(ProgramTest):
+    def test_a_regression_fails_until_the_baseline_is_updated(self) -> None:
+        self.write_faster("baseline.json")
+        stored = self.text("baseline.json")
+        outputs = ["--junit", "gate.xml", "--markdown", "gate.md", "--json", "gate.json"]
+        self.assertIn("REGRESSION", self.redtune("gate", "baseline.json", *outputs, status=1).stdout)
+        self.assertEqual(len(ElementTree.fromstring(self.text("gate.xml")).findall(".//failure")), 1)
+        self.assertIn("### Failed", self.text("gate.md"))
+        self.assertEqual(
+            [entry["verdict"] for entry in self.read("gate.json")["workloads"]], ["same", "same", "slower"]
+        )
+        self.redtune("gate", "baseline.json", "--threshold", "20%")
+        self.redtune("gate", "baseline.json", "--against", str(ROOT))
+        self.assertEqual(self.text("baseline.json"), stored)
+        self.assertIn("Updated", self.redtune("gate", "baseline.json", "--update").stdout)
+        self.assertIn("Passed", self.redtune("gate", "baseline.json").stdout)
+
+    def test_no_gpu_is_one_line_and_an_error_in_junit(self) -> None:
+        done = self.redtune("gate", "r.json", "--junit", "gate.xml", gpus=0, status=3)
+        self.assertEqual((done.stdout, done.stderr), ("", "redtune: no GPU was found\n"))
+        self.assertEqual(len(ElementTree.fromstring(self.text("gate.xml")).findall(".//error")), 3)
+        self.redtune("gate", "r.json", "--candidate", "r.json", gpus=0)
+
+    def test_bad_usage_names_the_cause(self) -> None:
+        for words, cause in [
+            (["--against", "."], "no kernel headers"),
+            (["--kernel-dir", "."], "no kernel headers"),
+            (["--candidate", "r.json", "--update"], "excludes"),
+            (["--threshold", "-1%"], "--threshold"),
+            (["--min-change-us", "nan"], "--min-change-us"),
+            (["--json", "r.json"], "it is the input"),
+            (["--junit", "absent/gate.xml"], "absent/gate.xml"),
+        ]:
+            self.assertIn(cause, self.redtune("gate", "r.json", *words, status=2).stderr)
+
+    def test_the_cmake_function_adds_a_test(self) -> None:
+        self.write_faster("old times.json")
+        (self.folder / "CMakeLists.txt").write_text(f"""
+            cmake_minimum_required(VERSION 3.22)
+            project(user NONE)
+            include("{ROOT}/cmake/RedtuneGate.cmake")
+            enable_testing()
+            redtune_add_gate(lenient BASELINE "old times.json" THRESHOLD 20% PROGRAM "{REDTUNE}")
+            redtune_add_gate(strict BASELINE "old times.json" CANDIDATE r.json PROGRAM "{REDTUNE}")
+        """)
+        self.call("cmake", "-B", "build")
+        self.assertIn(
+            "1 tests failed out of 2",
+            self.call("ctest", "--test-dir", "build", "-L", "gate", status=8).stdout,
+        )
+        self.assertIn("REGRESSION", self.text("build/strict.md"))
+
+    def test_the_script_counts_runs(self) -> None:
+        # The simulated GPU compiles nothing, so the planted spin costs nothing, and the table must say so.
+        script = [
+            f"{ROOT}/scripts/gate_rates.py",
+            "--redtune",
+            REDTUNE,
+            "--out",
+            "rates",
+            "--baseline",
+            "r.json",
+        ]
+        table = self.call(*script, "--unchanged", "2", "--small", "1", "--large", "0").stdout
+        self.assertIn("| unchanged | 2 | 2 | 0 | 0 | 0 |", table)
+        self.assertRegex(table, r"16777216 slower by -?0\.\d+% \| 1 \| 1 \| 0 \|")
+        self.assertIn("clock64()", self.text("rates/slow3/redtune/kernel.cuh"))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -173,10 +173,13 @@ Case random_case(Random& random, const Subject& subject, const Problem& problem,
   return test;
 }
 
-Bytes offset_bytes(const Case& test) {
+Bytes offset_bytes(const Case& test, u64 skipped) {
   const u32 width = test.problem.offset_bytes;
   Bytes bytes(test.offsets.size() * width);
-  for (size_t i = 0; i < test.offsets.size(); ++i) std::memcpy(&bytes[i * width], &test.offsets[i], width);
+  for (size_t i = 0; i < test.offsets.size(); ++i) {
+    const u64 offset = test.offsets[i] + skipped;
+    std::memcpy(&bytes[i * width], &offset, width);
+  }
   return bytes;
 }
 

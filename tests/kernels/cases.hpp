@@ -67,8 +67,8 @@ Case random_case(Random& random, const Subject& subject, const Problem& problem,
                  std::optional<Values> values = {});
 Bytes random_input(Random& random, const Subject& subject, Values values, u64 count);
 
-// The offsets as a kernel reads them.
-Bytes offset_bytes(const Case& test);
+// The offsets as a kernel reads them, if the array has `skipped` more elements in front.
+Bytes offset_bytes(const Case& test, u64 skipped = 0);
 
 Number load_number(Type type, const std::byte* address);
 

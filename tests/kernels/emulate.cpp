@@ -52,6 +52,12 @@ class Guarded {
 
 Bytes poisoned(u64 bytes) { return {bytes, std::byte{simt::poison}}; }
 
+// Pretends that segments lie far into a huge array, where their offsets cross 2^31 or 2^32.
+u64 elements_before(const Problem& problem) {
+  if (problem.layout != Layout::segments) return 0;
+  return (u64{1} << (problem.offset_bytes == 4 ? 31 : 32)) - round_up(problem.columns / 2, vector_bytes);
+}
+
 // Streams have no order among themselves, so the falling order takes them backwards too.
 void run_plan(const Emulated& kernel, Plan plan, simt::Order order) {
   const auto mains = std::ranges::count(plan.launches, Stage::main, &Launch::stage);
@@ -79,14 +85,17 @@ std::string emulate(const Emulated& kernel, const Config& config, const Case& te
   const Problem& problem = test.problem;
   const Plan sizes = make_plan(config, problem, device);
   if (!sizes.refusal.empty()) return sizes.refusal;
+  const u64 skipped = order == simt::Order::falling ? elements_before(problem) : 0;
   const Guarded input(test.input, problem.misalignment_bytes);
-  const Guarded offsets(offset_bytes(test), problem.offset_bytes);
+  const Guarded offsets(offset_bytes(test, skipped), problem.offset_bytes);
   const Guarded output(poisoned(written_bytes(problem)), lesser(problem.traits.result_bytes, 8U));
   const Guarded partials(poisoned(sizes.partials_bytes));
   const Guarded zeroed{Bytes(sizes.zeroed_bytes)};
-  const void* no_input = detail::advance(nullptr, problem.misalignment_bytes);
-  const Buffers buffers{test.input.empty() ? no_input : input.bytes().data(), offsets.bytes().data(),
-                        output.bytes().data(), partials.bytes().data(), zeroed.bytes().data()};
+  const void* first =
+      test.input.empty() ? detail::advance(nullptr, problem.misalignment_bytes) : input.bytes().data();
+  const Buffers buffers{detail::advance(first, 0 - skipped * problem.traits.element_bytes),
+                        offsets.bytes().data(), output.bytes().data(), partials.bytes().data(),
+                        zeroed.bytes().data()};
   try {
     run_plan(kernel, make_plan(config, problem, device, {}, buffers), order);
   } catch (const std::runtime_error& error) {
@@ -131,8 +140,9 @@ Config random_config(Random& random, Variant variant, const Problem& problem) {
 }
 
 std::string emulate_random(const Emulated& kernel, u64 count) {
-  const Subject& subject = subject_of(kernel.op, kernel.type);
-  Random random((&subject - all_subjects().data()) * variant_count + static_cast<u64>(kernel.variant));
+  const Subject subject{kernel.op, kernel.type, kernel.traits};
+  const u64 pair = &subject_of(kernel.op, kernel.type) - all_subjects().data();
+  Random random(pair * variant_count + static_cast<u64>(kernel.variant));
   for (u64 done = 0, tries = 0; done < count; ++tries) {
     if (tries == 1000 * count) return "the plan refuses nearly every case of " + subject.op;
     const auto layout = static_cast<Layout>(random.below(4));

@@ -11,6 +11,7 @@ struct Emulated {
   Variant variant;
   const char* op;
   Type type;
+  OperatorTraits traits;
   void (*main)(const Args&);
   void (*partials)(const Args&);
   void (*finish_on_host)(const Buffers&, u64 states, u64 length);

@@ -20,7 +20,7 @@ namespace redtune::test {
 template <Variant V, class Op, class T>
 Emulated emulated() {
   using Bound = Bound<Op, T>;
-  Emulated kernel{V, Op::name, type_of<T>()};
+  Emulated kernel{V, Op::name, type_of<T>(), traits_of<Bound, T>()};
   kernel.main = [](const Args& args) { reduce_kernel<V, Stage::main, Op, T>(args, {}); };
   if constexpr (serves(info(V), Layout::whole)) {
     kernel.partials = [](const Args& args) { reduce_kernel<V, Stage::partials, Op, T>(args, {}); };

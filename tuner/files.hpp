@@ -19,7 +19,8 @@ std::string read_file(const std::filesystem::path& path);
 
 // Skips a byte order mark. Refuses nesting past max_json_depth.
 nlohmann::json read_json(const std::filesystem::path& path);
-nlohmann::json parse_json(const std::string& text, const std::filesystem::path& path);  // `path` is for messages.
+nlohmann::json parse_json(const std::string& text,
+                          const std::filesystem::path& path);  // `path` is for messages.
 
 // A regular file holds either its old contents or all of `text`, whatever happens, and keeps its
 // permissions. A symbolic link stays one, and its target is replaced. A device, a pipe, or the file that

@@ -57,14 +57,15 @@ std::vector<NamedTiming> subjects_of(const WorkloadResult& result) {
 }
 
 bool is_winner(const WorkloadResult& result, const CandidateResult& candidate) {
-  return result.best && candidate.verdict == Verdict::ok && result.best->config.variant == candidate.config.variant &&
+  return result.best && candidate.verdict == Verdict::ok &&
+         result.best->config.variant == candidate.config.variant &&
          describe(result.best->config) == describe(candidate.config);
 }
 
 CandidateResult winner_as_candidate(const WorkloadResult& result) {
   const Winner& best = result.best.value();
-  const auto listed =
-      std::ranges::find_if(result.candidates, [&](const CandidateResult& candidate) { return is_winner(result, candidate); });
+  const auto listed = std::ranges::find_if(
+      result.candidates, [&](const CandidateResult& candidate) { return is_winner(result, candidate); });
   return {.config = best.config,
           .launched_grid = best.launched_grid,
           .time_us = best.timing.time_us,

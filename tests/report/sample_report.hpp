@@ -13,8 +13,8 @@ namespace redtune::tuner::testing {
 inline const std::string hostile_name = "=cmd|' </script><img src=x onerror=alert(1)> */ \"a\",b\n\x1b[31m";
 
 inline Timing steady(double time_us) {
-  std::vector<double> samples_us;
-  for (int i = 0; i < 25; ++i) samples_us.push_back(time_us + 0.032 * (i % 5 - 2));
+  std::vector<double> samples_us(25);
+  for (int i = 0; double& sample_us : samples_us) sample_us = time_us + 0.032 * (i++ % 5 - 2);
   return timing_of(samples_us);
 }
 

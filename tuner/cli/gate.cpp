@@ -3,6 +3,8 @@
 #include <cmath>
 #include <filesystem>
 
+#include <fmt/core.h>
+
 #include "harness/errors.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/report_defaults.hpp"

@@ -1,5 +1,10 @@
 // redtune report
+#include <algorithm>
+#include <array>
+#include <cstdio>
 #include <filesystem>
+
+#include <fmt/format.h>
 
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
@@ -18,18 +23,18 @@ using Reports = std::vector<tuner::Report>;
 using Text = const std::string&;
 
 template <std::string (*Render)(const tuner::Report&)>
-std::string each(Reports reports) {
+std::string each(Reports& reports) {
   std::string text;
   for (const tuner::Report& report : reports) text += (text.empty() ? "" : "\n") + Render(report);
   return text;
 }
 
 template <std::string (*Render)(const tuner::Report&)>
-std::string joined(Reports reports) {
+std::string joined(Reports& reports) {
   return Render(tuner::as_one_report(std::move(reports)));
 }
 
-std::string single_json(Reports reports) {
+std::string single_json(Reports& reports) {
   if (reports.size() > 1)
     throw harness::InputError("--format json takes one report; 'redtune merge' joins several");
   return tuner::render_report(reports.front());
@@ -37,16 +42,16 @@ std::string single_json(Reports reports) {
 
 struct Format {
   std::string_view name;
-  std::string_view extension;  // Of an output file that implies it.
-  std::string (*render)(Reports);
+  std::string_view extension;       // Of an output file that implies it.
+  std::string (*render)(Reports&);  // May take them apart.
 };
 
 constexpr auto formats = std::to_array<Format>({
     {"table", ".txt", each<tuner::render_table>},
     {"markdown", ".md", each<tuner::render_markdown>},
-    {"html", ".html", [](Reports reports) { return tuner::render_html(reports); }},
+    {"html", ".html", [](Reports& reports) { return tuner::render_html(reports); }},
     {"svg", ".svg", joined<tuner::render_svg>},
-    {"csv", ".csv", [](Reports reports) { return tuner::render_csv(reports); }},
+    {"csv", ".csv", [](Reports& reports) { return tuner::render_csv(reports); }},
     {"json", ".json", single_json},
     {"gbench", ".json", joined<tuner::render_gbench>},
     {"t4", ".json", joined<tuner::render_t4>},
@@ -77,7 +82,7 @@ class ReportCommand {
     for (tuner::Report& report : reports) {
       if (top_) tuner::keep_fastest(report, *top_);
     }
-    const std::string text = format().render(std::move(reports));
+    const std::string text = format().render(reports);
     if (output_) {
       tuner::write_file_atomically(*output_, text);
     } else {

@@ -164,6 +164,7 @@ std::string run_name(harness::Workload workload, size_t side) {
 
 std::vector<Chart> plan_charts(const Report& report) {
   std::vector<const WorkloadResult*> rest;
+  rest.reserve(report.workloads.size());
   for (const WorkloadResult& result : report.workloads) rest.push_back(&result);
   std::ranges::stable_sort(rest, {}, [](const WorkloadResult* result) { return size_exponent(*result); });
   // Two points make a poor curve, unless they are all there is.

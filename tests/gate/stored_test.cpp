@@ -97,8 +97,8 @@ TEST_F(StoredReports, WhatCannotBeComparedIsNeverAPass) {
   expect(3, "too few samples: the candidate has 0");
   after.environment.warm_cache = true;
   expect(3, "cold cache");
-  after.device.name = "Other";
-  expect(3, "another GPU");
+  after.device.name = std::string("Ot\0her\n", 7);
+  expect(3, R"(not on Ot\x00her\n with 100)");
   after.replayed = true;
   expect(3, "new.json was replayed");
 }

@@ -14,6 +14,7 @@
 #include "tuner/gate/stored.hpp"
 #include "tuner/gate/update.hpp"
 #include "tuner/input/values.hpp"
+#include "tuner/output/text.hpp"
 #include "tuner/report_json.hpp"
 #include "tuner/worker/supervisor.hpp"
 
@@ -110,7 +111,8 @@ class Gate {
 
   [[nodiscard]] int present(const gate::Findings& findings) const {
     for (const Output& output : outputs_) tuner::write_file_atomically(output.path, output.render(findings));
-    if (const auto obstacle = gate::common_obstacle(findings)) throw harness::CannotMeasure(*obstacle);
+    if (const auto obstacle = gate::common_obstacle(findings))
+      throw harness::CannotMeasure(tuner::printable(*obstacle));
     fmt::print("{}", gate::render_table(findings));
     return gate::exit_status(findings);
   }

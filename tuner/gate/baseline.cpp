@@ -8,6 +8,7 @@
 #include "harness/errors.hpp"
 #include "tuner/describe.hpp"
 #include "tuner/metrics.hpp"
+#include "tuner/output/text.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
@@ -43,9 +44,10 @@ void check_consistent(const Baseline& baseline) {
   std::set<std::string> names;
   for (const WorkloadResult& result : baseline.report.workloads) {
     const size_t index = names.size();
-    const std::string fault = names.insert(result.name).second
-                                  ? inconsistency(result)
-                                  : fmt::format("name is \"{}\", as is an earlier one", result.name);
+    const std::string fault =
+        names.insert(result.name).second
+            ? inconsistency(result)
+            : fmt::format("name is \"{}\", as is an earlier one", printable(result.name));
     if (fault.empty()) continue;
     throw harness::InputError(fmt::format("{}: workloads[{}].{}", baseline.file, index, fault));
   }
@@ -60,7 +62,7 @@ void require_measured(const Baseline& baseline) {
 
 void require_comparable(const Baseline& baseline, const harness::Device& device, bool warm_cache) {
   const auto describe = [](const harness::Device& gpu) {
-    return fmt::format("{} with {} multiprocessors", gpu.name, gpu.limits.multiprocessors);
+    return fmt::format("{} with {} multiprocessors", printable(gpu.name), gpu.limits.multiprocessors);
   };
   if (describe(baseline.report.device) != describe(device)) {
     throw CannotMeasure(fmt::format("another GPU: {} was measured on {}, not on {}", baseline.file,

@@ -7,6 +7,7 @@
 #include "tuner/files.hpp"
 #include "tuner/json/fields.hpp"
 #include "tuner/output/benchmark_cases.hpp"
+#include "tuner/output/text.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
@@ -75,7 +76,7 @@ BenchmarkFile parse_benchmark_file(const nlohmann::json& document, const std::st
   });
   const nlohmann::json context = document.value("context", nlohmann::json::object());
   for (const auto& item : context.items()) {
-    if (item.value().is_string()) result.context[item.key()] = item.value();
+    if (item.value().is_string()) result.context[item.key()] = printable(item.value().get<std::string>());
   }
   return result;
 }

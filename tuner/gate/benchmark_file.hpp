@@ -17,7 +17,7 @@ struct BenchmarkCase {
 
 struct BenchmarkFile {
   std::string file;
-  std::map<std::string, std::string> context;  // Its strings only.
+  std::map<std::string, std::string> context;  // Its strings only, made printable.
   std::vector<BenchmarkCase> cases;
 };
 

@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "tuner/describe.hpp"
+#include "tuner/output/text.hpp"
 
 namespace redtune::tuner::json {
 namespace {
@@ -27,7 +28,8 @@ T whole_number(const Input& in) {
 }  // namespace
 
 FieldError::FieldError(std::string path, std::string complaint)
-    : InputError(fmt::format("{} {}", path.empty() ? "the top level" : path.substr(path[0] == '.' ? 1 : 0),
+    : InputError(fmt::format("{} {}",
+                             path.empty() ? "the top level" : printable(path.substr(path[0] == '.' ? 1 : 0)),
                              complaint)),
       path(std::move(path)),
       complaint(std::move(complaint)) {}

@@ -1,6 +1,42 @@
-# The top of this folder makes no CUDA call; the tuner links it alone.
+# Makes no CUDA call; the tuner links it alone.
 file(GLOB host_sources CONFIGURE_DEPENDS *.cpp)
 add_library(redtune_harness_host ${host_sources})
 target_include_directories(redtune_harness_host PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(redtune_harness_host SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(redtune_harness_host PUBLIC redtune::kernels fmt::fmt Boost::headers Threads::Threads)
+
+set(embedded ${PROJECT_BINARY_DIR}/generated/harness/embedded_kernels.inc)
+file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/redtune/*)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded} -P
+          ${CMAKE_CURRENT_SOURCE_DIR}/compile/embed.cmake
+  DEPENDS ${kernel_headers} compile/embed.cmake
+  VERBATIM)
+
+# Data, reference results and NVRTC: none of it needs a GPU.
+file(GLOB offline_sources CONFIGURE_DEPENDS data/*.cpp compile/*.cpp)
+add_library(redtune_harness_offline ${offline_sources} ${embedded})
+target_include_directories(redtune_harness_offline PRIVATE ${PROJECT_BINARY_DIR}/generated)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
+target_compile_definitions(redtune_harness_offline PRIVATE REDTUNE_TOOLKIT_INCLUDE="${toolkit_include}")
+# CUDA::nvrtc would pull in the driver. NVRTC looks for its builtins without the program's RUNPATH, so the
+# program loads them for it.
+cmake_path(GET CUDA_nvrtc_LIBRARY PARENT_PATH toolkit_lib)
+find_library(REDTUNE_NVRTC_BUILTINS nvrtc-builtins HINTS ${toolkit_lib} REQUIRED)
+target_link_libraries(
+  redtune_harness_offline
+  PUBLIC redtune_harness_host
+  PRIVATE ${CUDA_nvrtc_LIBRARY} -Wl,--push-state,--no-as-needed ${REDTUNE_NVRTC_BUILTINS} -Wl,--pop-state)
+
+set(REDTUNE_CCCL_INCLUDE "" CACHE PATH "Another CCCL's include folder, to time its CUB and Thrust as the peers")
+file(GLOB peer_sources CONFIGURE_DEPENDS peers/*.cu)
+add_library(redtune_peers ${peer_sources})
+target_include_directories(redtune_peers BEFORE PRIVATE ${REDTUNE_CCCL_INCLUDE})
+target_compile_options(redtune_peers PRIVATE -Xcompiler=-O1 -Xfatbin=-compress-all)
+target_compile_definitions(redtune_peers PRIVATE CCCL_DISABLE_NVTX NVTX_DISABLE)
+target_link_libraries(redtune_peers PUBLIC redtune_harness_host)
+
+file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
+add_library(redtune_harness ${gpu_sources})
+target_link_libraries(redtune_harness PUBLIC redtune_harness_offline redtune_peers CUDA::cudart_static ${CMAKE_DL_LIBS})

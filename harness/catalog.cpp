@@ -1,5 +1,6 @@
 #include "harness/catalog.hpp"
 
+#include <cstring>
 #include <limits>
 
 #include "harness/dispatch.hpp"
@@ -16,6 +17,15 @@ const std::vector<OperatorInfo>& operators() {
 
 OperatorTraits traits_of(std::string_view op, Type type) {
   return with_bound_operator(op, type, []<class Op, class T>(Op, T) { return redtune::traits_of<Op, T>(); });
+}
+
+HostFinish host_finish_of(std::string_view op, Type type) {
+  return with_bound_operator(op, type, []<class Op, class T>(Op, T) -> HostFinish {
+    return [](const void* states, u64 count, u64 length, void* result) {
+      const auto value = finish_on_host(Op{}, static_cast<const StateOf<Op>*>(states), count, length);
+      std::memcpy(result, &value, sizeof value);
+    };
+  });
 }
 
 Problem problem_of(const Workload& workload, u64 segments) {

@@ -20,6 +20,10 @@ const std::vector<OperatorInfo>& operators();
 // Throws InputError for an unknown operator.
 OperatorTraits traits_of(std::string_view op, Type type);
 
+// Combines `count` states of `length` elements in all, and writes the result.
+using HostFinish = void (*)(const void* states, u64 count, u64 length, void* result);
+HostFinish host_finish_of(std::string_view op, Type type);
+
 // The workload's problem. How many segments there are is known only once their offsets are drawn.
 Problem problem_of(const Workload& workload, u64 segments = 0);
 

@@ -1,9 +1,8 @@
 // From a type or an operator named at run time to its C++ type.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -40,7 +39,7 @@ decltype(auto) with_operator(std::string_view name, Visit&& visit) {
   if (name == (text)) return visit(Name{});
   REDTUNE_OPERATORS(REDTUNE_ROW)
 #undef REDTUNE_ROW
-  throw InputError(fmt::format("there is no operator '{}'; `redtune list` names them", name));
+  throw InputError("there is no operator '" + std::string(name) + "'; `redtune list` names them");
 }
 
 // Calls visit(op, T{}), with `op` bound to T.

@@ -20,4 +20,4 @@ target_precompile_headers(redtune_commands PRIVATE <CLI/CLI.hpp> <fmt/format.h>)
 target_compile_options(redtune_commands PRIVATE -O0)
 
 add_executable(redtune)
-target_link_libraries(redtune PRIVATE redtune_commands $<TARGET_NAME_IF_EXISTS:redtune_harness>)
+target_link_libraries(redtune PRIVATE redtune_commands redtune_harness)

@@ -1,0 +1,97 @@
+#include "harness/compile/nvrtc.hpp"
+
+#include <fmt/format.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/catalog.hpp"
+#include "harness/errors.hpp"
+#include "redtune/args.hpp"
+
+namespace redtune::harness {
+namespace {
+
+// Indexed by Type.
+constexpr std::array<std::string_view, 12> cuda_type_names = {
+    "__half", "__nv_bfloat16",  "float", "double",   "signed char",  "unsigned char",
+    "short",  "unsigned short", "int",   "unsigned", "redtune::i64", "redtune::u64"};
+
+constexpr size_t max_error_bytes = 2000;
+
+void check(nvrtcResult result) {
+  if (result != NVRTC_SUCCESS)
+    throw CannotMeasure(fmt::format("NVRTC failed: {}", nvrtcGetErrorString(result)));
+}
+
+std::string complaint(nvrtcProgram program, nvrtcResult result) {
+  size_t size = 0;
+  check(nvrtcGetProgramLogSize(program, &size));
+  std::string log(size, '\0');
+  check(nvrtcGetProgramLog(program, log.data()));
+  log.resize(std::min(log.find_last_not_of(std::string_view("\n\0", 2)) + 1, max_error_bytes));
+  return log.empty() ? nvrtcGetErrorString(result) : log;
+}
+
+}  // namespace
+
+Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layout layout, std::string_view op,
+                  Type type, u32 architecture) {
+  const auto known = std::ranges::find(operators(), op, &OperatorInfo::name);
+  if (known == operators().end()) throw InputError(fmt::format("there is no operator '{}'", op));
+  const auto kernel = [&](std::string_view stage) {
+    return fmt::format("redtune::reduce_kernel<redtune::Variant::{}, redtune::Stage::{}, redtune::{}, {}>",
+                       info(variant).name, stage, known->type_name,
+                       cuda_type_names.at(static_cast<size_t>(type)));
+  };
+  Unit unit{std::move(tree),
+            fmt::format("#include \"redtune/kernel.cuh\"\n"
+                        "static_assert(redtune::launch_interface_version == {},\n"
+                        "              \"these kernels take other launches than this redtune makes\");\n",
+                        launch_interface_version),
+            {kernel("main")},
+            {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17"}};
+  if (layout == Layout::whole) unit.kernels.push_back(kernel("partials"));
+  return unit;
+}
+
+Binary compile(const Unit& unit) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const auto& [name, text] : unit.tree->headers) {
+    names.push_back(name.c_str());
+    texts.push_back(text.c_str());
+  }
+  std::vector<const char*> options = {"--include-path=" REDTUNE_TOOLKIT_INCLUDE, "--disable-warnings"};
+  for (const std::string& option : unit.options) options.push_back(option.c_str());
+
+  nvrtcProgram program = nullptr;
+  check(nvrtcCreateProgram(&program, unit.text.c_str(), "redtune.cu", static_cast<int>(names.size()),
+                           texts.data(), names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
+  for (const std::string& kernel : unit.kernels) check(nvrtcAddNameExpression(program, kernel.c_str()));
+  const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data());
+  if (result != NVRTC_SUCCESS) return {complaint(program, result)};
+
+  Binary binary;
+  for (const std::string& kernel : unit.kernels) {
+    const char* symbol = nullptr;
+    check(nvrtcGetLoweredName(program, kernel.c_str(), &symbol));
+    binary.symbols.emplace_back(symbol);
+  }
+  size_t size = 0;
+  check(nvrtcGetCUBINSize(program, &size));
+  binary.cubin.resize(size);
+  check(nvrtcGetCUBIN(program, binary.cubin.data()));
+  return binary;
+}
+
+std::string compiler_version() {
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor));
+  return fmt::format("{}.{}", major, minor);
+}
+
+}  // namespace redtune::harness

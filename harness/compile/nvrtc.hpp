@@ -1,0 +1,35 @@
+// One compile by NVRTC, which needs no GPU.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/compile/sources.hpp"
+#include "redtune/config.hpp"
+
+namespace redtune::harness {
+
+struct Unit {
+  std::shared_ptr<const SourceTree> tree;  // What `text` may include, beside the toolkit's headers.
+  std::string text;
+  std::vector<std::string> kernels;  // As C++ names them, template arguments and all.
+  std::vector<std::string> options;
+};
+
+struct Binary {
+  std::string error;                 // The compiler's complaint; empty if it compiled.
+  std::vector<std::string> symbols;  // One for each of Unit::kernels.
+  std::string cubin;
+};
+
+// A variant's main kernel and, for a whole array, its partials stage.
+Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layout layout, std::string_view op,
+                  Type type, u32 architecture);
+
+Binary compile(const Unit& unit);
+
+std::string compiler_version();  // "13.0"
+
+}  // namespace redtune::harness

@@ -1,0 +1,22 @@
+// What a reduction must give. Plain host code in wider arithmetic, which shares nothing with the kernels.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "harness/data/pattern.hpp"
+#include "harness/data/result_format.hpp"
+#include "redtune/problem.hpp"
+
+namespace redtune::harness {
+
+struct Expected {
+  std::vector<char> results;
+  std::vector<double> tolerances;  // One an output; empty where results must be equal.
+};
+
+Expected reference(std::string_view op, const Problem& problem, std::span<const i64> offsets,
+                   const Pattern& pattern);
+
+}  // namespace redtune::harness

@@ -1,0 +1,22 @@
+// Writes a pattern into device memory.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "harness/data/pattern.hpp"
+#include "redtune/problem.hpp"
+
+namespace redtune::harness {
+
+// The padding, and `margin` elements before and after the input, get values that spoil any result: NaNs, or
+// an integer type's two ends in turn.
+void fill_input(void* input, u64 margin, const Problem& problem, const void* offsets, const Pattern& pattern,
+                cudaStream_t stream);
+
+// Elements from the input's first to its last, padding included.
+constexpr u64 extent_of(const Problem& problem) {
+  if (problem.layout == Layout::segments) return problem.columns;
+  return problem.rows == 0 ? 0 : (problem.rows - 1) * problem.pitch + problem.columns;
+}
+
+}  // namespace redtune::harness

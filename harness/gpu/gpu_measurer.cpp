@@ -1,0 +1,175 @@
+// The Measurer that runs on a GPU in this process.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "harness/catalog.hpp"
+#include "harness/data/trials.hpp"
+#include "harness/errors.hpp"
+#include "harness/gpu.hpp"
+#include "harness/gpu/device.hpp"
+#include "harness/gpu/floor.hpp"
+#include "harness/gpu/jobs.hpp"
+#include "redtune/plan.hpp"
+
+namespace redtune::harness {
+namespace {
+
+using Mode = Inspection::Mode;
+
+// All that needs a context.
+struct Rig {
+  Rig(const Device& device, const Monitor& monitor, const Settings& settings, Modules& modules)
+      : runner(testbed, device, monitor, settings, stream.get()), maker(testbed, modules, device) {}
+
+  Stream stream = make_stream();
+  Testbed testbed{stream.get()};
+  Runner runner;
+  JobMaker maker;
+};
+
+class GpuMeasurer final : public Measurer {
+ public:
+  explicit GpuMeasurer(const Settings& settings)
+      : settings_(settings),
+        device_(describe_device(settings.device)),
+        monitor_(device_.uuid),
+        modules_(settings.kernel_dirs, device_.limits),
+        random_(settings.seed) {}
+
+  Machine machine() override {
+    int version = 0;
+    check(cudaDriverGetVersion(&version));
+    const std::string release = monitor_.driver_version();
+    const std::string cuda = fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
+    return {device_, release.empty() ? cuda : fmt::format("{} ({})", release, cuda), compiler_version(),
+            modules_.source_hashes()};
+  }
+
+  void expect(const Workload& workload, const std::vector<std::string>& variants) override {
+    modules_.request(workload, variants, CompilePool::Urgency::later);
+  }
+
+  Prepared prepare(const Workload& workload, const std::vector<std::string>& variants) override {
+    // Compiles go on while the context starts and the data is made.
+    modules_.request(workload, variants, CompilePool::Urgency::now);
+    if (!rig_) {
+      check(cudaSetDevice(settings_.device));
+      rig_.emplace(device_, monitor_, settings_, modules_);
+    }
+    floor_.reset();
+    warm_.clear();
+    rig_->testbed.set_up(workload, settings_.seed);
+    Prepared prepared{rig_->testbed.problem()};
+    for (const std::string& name : variants) {
+      const std::optional<Config> config = config_of({name});
+      if (!config) {
+        prepared.variants[name].error = fmt::format("there is no variant '{}'", name);
+      } else if (serves(info(config->variant), workload.layout)) {
+        const Module& module = modules_.load(workload, config->variant, 0);
+        prepared.variants[name] = {module.kernels.limits, module.error};
+      } else {
+        prepared.variants[name] = {};  // Its plans will be refused.
+      }
+    }
+    for (const Peer& peer : rig_->maker.peers()) prepared.peers.push_back(peer.name);
+    return prepared;
+  }
+
+  std::vector<Outcome> measure(const Batch& batch) override {
+    if (!rig_) throw CannotMeasure("no workload is prepared");
+    std::vector<Job> jobs;
+    try {
+      for (const Subject& subject : batch.subjects) jobs.push_back(job_for(subject));
+      if (batch.audit) audit(batch, jobs);
+      warm_up(batch, jobs);
+      sample(jobs, batch.samples);
+    } catch (const CudaError& error) {
+      if (!error.is_fault()) throw CannotMeasure(fmt::format("CUDA failed: {}", error.what()));
+      throw DeviceLost(Status::faulted, suspect_in(jobs), error.what());
+    } catch (const DeviceLost& lost) {
+      throw DeviceLost(lost.status, suspect_in(jobs), lost.what());
+    }
+    std::vector<Outcome> outcomes(jobs.size());
+    std::ranges::transform(jobs, outcomes.begin(), [](Job& job) { return std::move(job.outcome); });
+    return outcomes;
+  }
+
+ private:
+  Job job_for(const Subject& subject) {
+    switch (subject.kind) {
+      case Subject::Kind::candidate: return rig_->maker.for_candidate(subject.candidate, subject.tree);
+      case Subject::Kind::peer: return rig_->maker.for_peer(subject.candidate.variant, rig_->stream.get());
+      case Subject::Kind::empty: return {.enqueue = launch_empty, .checked = false};
+      default:
+        if (!floor_) floor_ = fastest_move(rig_->testbed, rig_->runner, device_.limits);
+        return floor_job(rig_->testbed, *floor_);
+    }
+  }
+
+  std::optional<size_t> suspect_in(const std::vector<Job>& jobs) const {
+    const auto found = std::ranges::find(jobs, rig_->runner.running(), [](const Job& job) { return &job; });
+    return found == jobs.end() ? std::nullopt : std::optional<size_t>(found - jobs.begin());
+  }
+
+  void audit(const Batch& batch, std::vector<Job>& jobs) {
+    Testbed& testbed = rig_->testbed;
+    const auto launch_each = [&](bool twice) {
+      std::vector<Step> steps;
+      for (size_t i = 0; i < jobs.size(); ++i) {
+        if (batch.subjects[i].kind != Subject::Kind::candidate) continue;
+        steps.push_back({&jobs[i], Mode::remember});
+        if (twice) steps.push_back({&jobs[i], jobs[i].repeats ? Mode::repeat : Mode::check});
+      }
+      rig_->runner.run(steps, Runner::Purpose::audit);
+    };
+    launch_each(true);
+    const Workload& workload = testbed.workload();
+    for (const Pattern& pattern :
+         audit_patterns(workload.op, workload.type, testbed.problem(), settings_.seed)) {
+      testbed.load(pattern);
+      launch_each(!pattern.is_flat());
+    }
+    testbed.load_timing_data();
+  }
+
+  // A kernel's first launch loads it, which must not happen behind a hold. Ours are loaded already, but a
+  // first launch with several streams, or of a special kind, sets up more in the driver.
+  void warm_up(const Batch& batch, std::vector<Job>& jobs) {
+    std::vector<Step> steps;
+    for (size_t i = 0; i < jobs.size() && batch.samples > 0; ++i) {
+      const Subject& subject = batch.subjects[i];
+      if (jobs[i].outcome.status != Status::ok) continue;
+      if (warm_.emplace(subject.candidate.variant, subject.tree, jobs[i].operations).second)
+        steps.push_back({&jobs[i]});
+    }
+    if (!steps.empty()) rig_->runner.run(steps, Runner::Purpose::audit);
+  }
+
+  void sample(std::vector<Job>& jobs, u32 rounds) {
+    std::vector<Step> steps;
+    for (u32 round = 0; round < rounds; ++round) {
+      for (Job& job : jobs) steps.push_back({&job});
+      std::shuffle(steps.end() - std::ssize(jobs), steps.end(), random_);
+    }
+    rig_->runner.run(steps, Runner::Purpose::time);
+  }
+
+  Settings settings_;
+  Device device_;
+  Monitor monitor_;
+  Modules modules_;
+  std::optional<Rig> rig_;
+  std::optional<MoveShape> floor_;
+  std::set<std::tuple<std::string, u32, u32>> warm_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace
+
+std::unique_ptr<Measurer> open_gpu(const Settings& settings) {
+  return std::make_unique<GpuMeasurer>(settings);
+}
+
+}  // namespace redtune::harness

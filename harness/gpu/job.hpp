@@ -1,0 +1,27 @@
+// Something that can be run on the testbed: a config, a peer or a yardstick.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+
+#include "harness/measurer.hpp"
+
+namespace redtune::harness {
+
+struct Job {
+  std::function<void(cudaStream_t)> enqueue;  // Throws CudaError.
+  // For a result that ends up on the host. Called once the stream is idle; puts the result in the output,
+  // to be checked, and returns the microseconds of any work that counts.
+  std::function<double(cudaStream_t)> finish_on_host;
+  bool blocks = false;   // `enqueue` waits for the stream, which so cannot be held.
+  bool checked = true;   // False if it does not compute the workload's results in their format.
+  bool repeats = false;  // Promises the same bits every time.
+  u32 operations = 1;    // Launches, copies and waits that it queues.
+  u64 partials_bytes = 0;
+  u64 zeroed_bytes = 0;
+  double timeout_s = 2;
+  Outcome outcome;
+};
+
+}  // namespace redtune::harness

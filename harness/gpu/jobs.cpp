@@ -1,0 +1,125 @@
+#include "harness/gpu/jobs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+#include "harness/catalog.hpp"
+#include "redtune/plan.hpp"
+
+namespace redtune::harness {
+namespace {
+
+// A launch counts as hung only when it is far slower than all of these together.
+constexpr double slowest_trip_s = 10e-6;
+constexpr double slowest_atomic_s = 100e-9;
+constexpr double slowest_byte_s = 1e-9;
+constexpr double slowest_output_s = 100e-9;
+
+Job failed(Status status, std::string reason) { return {.outcome = {status, std::move(reason)}}; }
+
+double timeout_s(const Problem& problem, const Plan& plan = {}) {
+  return Job{}.timeout_s + static_cast<double>(read_bytes(problem)) * slowest_byte_s +
+         static_cast<double>(output_count(problem)) * slowest_output_s +
+         static_cast<double>(plan.serial_loads) * slowest_trip_s +
+         static_cast<double>(plan.serial_atomics) * slowest_atomic_s;
+}
+
+}  // namespace
+
+void JobMaker::hand_in(const void* result, cudaStream_t stream) const {
+  check(cudaMemcpyAsync(testbed_.buffers().output, result, testbed_.problem().traits.result_bytes,
+                        cudaMemcpyHostToDevice, stream));
+}
+
+double JobMaker::finish_states(u64 count, cudaStream_t stream) {
+  const HostFinish finish = host_finish_of(testbed_.workload().op, testbed_.workload().type);
+  std::array<u64, 2> result{};
+  const auto start = std::chrono::steady_clock::now();
+  finish(host_states_.data(), count, element_count(testbed_.problem()), result.data());
+  const std::chrono::duration<double, std::micro> spent = std::chrono::steady_clock::now() - start;
+  hand_in(result.data(), stream);
+  return spent.count();
+}
+
+Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
+  const std::optional<Config> config = config_of(candidate);
+  if (!config) return failed(Status::refused, fmt::format("there is no variant '{}'", candidate.variant));
+  const Problem& problem = testbed_.problem();
+  Plan plan = make_plan(*config, problem, device_.limits);
+  if (!plan.refusal.empty()) return failed(Status::refused, plan.refusal);
+  const Module& module = modules_.load(testbed_.workload(), config->variant, tree);
+  if (!module.error.empty()) return failed(Status::compile_failed, module.error);
+  plan = make_plan(*config, problem, device_.limits, module.kernels.limits);
+  if (!plan.refusal.empty()) return failed(Status::refused, plan.refusal);
+
+  const u64 host_bytes = plan.host_states * problem.traits.state_bytes;
+  try {
+    testbed_.reserve_scratch(plan.partials_bytes, plan.zeroed_bytes);
+    host_states_.reserve(host_bytes);
+    check(side_streams_.reserve(plan.streams));
+  } catch (const CudaError& error) {
+    if (error.is_fault()) throw;
+    testbed_.reserve_scratch(0, 0);
+    return failed(Status::launch_failed, fmt::format("needs {} bytes of scratch: {}",
+                                                     plan.partials_bytes + plan.zeroed_bytes, error.what()));
+  }
+  Job job{.repeats = plan.deterministic,
+          .operations = static_cast<u32>(plan.launches.size()) + 3 * (plan.streams - 1) + 1,
+          .partials_bytes = plan.partials_bytes,
+          .zeroed_bytes = plan.zeroed_bytes,
+          .timeout_s = timeout_s(problem, plan)};
+  job.enqueue = [this, config = *config, &module, host_bytes](cudaStream_t stream) {
+    const Buffers buffers = testbed_.buffers();
+    const char no_state = 0;  // A built-in operator is an empty struct.
+    check(enqueue(make_plan(config, testbed_.problem(), device_.limits, module.kernels.limits, buffers),
+                  module.kernels, &no_state, side_streams_, stream));
+    if (host_bytes > 0)
+      check(
+          cudaMemcpyAsync(host_states_.data(), buffers.partials, host_bytes, cudaMemcpyDeviceToHost, stream));
+  };
+  if (host_bytes > 0) {
+    job.finish_on_host = [this, count = plan.host_states](cudaStream_t stream) {
+      return finish_states(count, stream);
+    };
+  }
+  return job;
+}
+
+std::vector<Peer> JobMaker::peers() const {
+  const Buffers buffers = testbed_.buffers();
+  return peers_for({testbed_.workload().op, testbed_.workload().type, testbed_.problem(), buffers.input,
+                    buffers.offsets, buffers.output});
+}
+
+Job JobMaker::for_peer(const std::string& name, cudaStream_t stream) {
+  const std::vector<Peer> all = peers();
+  const auto peer = std::ranges::find(all, name, &Peer::name);
+  if (peer == all.end()) return failed(Status::refused, fmt::format("{} does not have this operation", name));
+  Job job{.blocks = peer->blocks,
+          .checked = peer->checked,
+          .operations = 3,
+          .timeout_s = timeout_s(testbed_.problem())};
+  size_t bytes = 0;
+  if (!peer->blocks) check(peer->call(nullptr, bytes, stream));
+  peer_scratch_.reserve(std::max<size_t>(bytes, sizeof(u64)));
+  if (!peer->blocks) {
+    job.enqueue = [this, call = peer->call, bytes](cudaStream_t on) mutable {
+      check(call(peer_scratch_.data(), bytes, on));
+    };
+    return job;
+  }
+  const auto result = std::make_shared<std::array<u64, 2>>();
+  job.enqueue = [call = peer->call, result, bytes](cudaStream_t on) mutable {
+    check(call(result->data(), bytes, on));
+  };
+  job.finish_on_host = [this, result](cudaStream_t on) {
+    hand_in(result->data(), on);
+    return 0.0;
+  };
+  return job;
+}
+
+}  // namespace redtune::harness

@@ -1,0 +1,35 @@
+// Turns configs and peers into jobs. A job reads the testbed's buffers when it is enqueued, so scratch may
+// be reserved after it is made.
+#pragma once
+
+#include "harness/gpu/modules.hpp"
+#include "harness/gpu/testbed.hpp"
+#include "harness/peers/peers.hpp"
+#include "redtune/launch.hpp"
+
+namespace redtune::harness {
+
+class JobMaker {
+ public:
+  JobMaker(Testbed& testbed, Modules& modules, const Device& device)
+      : testbed_(testbed), modules_(modules), device_(device) {}
+
+  // A job that cannot run has the reason as its outcome.
+  Job for_candidate(const Candidate& candidate, u32 tree);
+  Job for_peer(const std::string& name, cudaStream_t stream);
+
+  std::vector<Peer> peers() const;
+
+ private:
+  double finish_states(u64 count, cudaStream_t stream);
+  void hand_in(const void* result, cudaStream_t stream) const;
+
+  Testbed& testbed_;
+  Modules& modules_;
+  const Device& device_;
+  SideStreams side_streams_;
+  PinnedBuffer host_states_;
+  DeviceBuffer peer_scratch_;
+};
+
+}  // namespace redtune::harness

@@ -1,0 +1,65 @@
+#include "harness/gpu/modules.hpp"
+
+#include <algorithm>
+
+#include "harness/catalog.hpp"
+#include "harness/compile/cache.hpp"
+#include "redtune/plan.hpp"
+
+namespace redtune::harness {
+
+Modules::Modules(const std::vector<std::string>& kernel_dirs, const DeviceLimits& device)
+    : device_(device), pool_(default_cache_folder()) {
+  for (const std::string& folder : kernel_dirs)
+    trees_.push_back(std::make_shared<SourceTree>(load_sources(folder)));
+}
+
+std::vector<std::string> Modules::source_hashes() const {
+  std::vector<std::string> hashes(trees_.size());
+  std::ranges::transform(trees_, hashes.begin(), [](const auto& tree) { return tree->hash; });
+  return hashes;
+}
+
+Unit Modules::unit_of(const Workload& workload, Variant variant, u32 tree) const {
+  return variant_unit(trees_.at(tree), variant, workload.layout, workload.op, workload.type,
+                      device_.architecture);
+}
+
+void Modules::request(const Workload& workload, const std::vector<std::string>& variants,
+                      CompilePool::Urgency urgency) {
+  for (const std::string& name : variants) {
+    const std::optional<Config> config = config_of({name});
+    if (!config || !serves(info(config->variant), workload.layout)) continue;
+    for (u32 tree = 0; tree < trees_.size(); ++tree)
+      pool_.submit(unit_of(workload, config->variant, tree), urgency);
+  }
+}
+
+const Module& Modules::load(const Workload& workload, Variant variant, u32 tree) {
+  const auto [entry, is_new] =
+      loaded_.try_emplace({workload.op, workload.type, workload.layout == Layout::whole, variant, tree});
+  Module& module = entry->second;
+  if (!is_new) return module;
+  // The pool keeps the binary, which the library may go on reading.
+  const std::shared_future<Binary> compiled =
+      pool_.submit(unit_of(workload, variant, tree), CompilePool::Urgency::now);
+  const Binary& binary = compiled.get();
+  module.error = binary.error;
+  if (!module.error.empty()) return module;
+  try {
+    cudaLibrary_t library = nullptr;
+    check(cudaLibraryLoadData(&library, binary.cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+    module.library.reset(library);
+    for (size_t i = 0; i < binary.symbols.size(); ++i) {
+      cudaKernel_t kernel = nullptr;
+      check(cudaLibraryGetKernel(&kernel, library, binary.symbols[i].c_str()));
+      (i == 0 ? module.kernels.main : module.kernels.partials) = kernel;
+    }
+    check(open_kernels(module.kernels, device_));
+  } catch (const CudaError& error) {
+    module.error = std::string("does not load: ") + error.what();
+  }
+  return module;
+}
+
+}  // namespace redtune::harness

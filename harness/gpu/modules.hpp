@@ -1,0 +1,42 @@
+// Compiles variants for the GPU at hand, and loads them.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "harness/compile/pool.hpp"
+#include "harness/gpu/cuda.hpp"
+#include "harness/measurer.hpp"
+#include "redtune/device.hpp"
+
+namespace redtune::harness {
+
+struct Module {
+  std::string error;  // Why it did not compile or load; empty if it did.
+  Kernels kernels;
+  std::unique_ptr<CUlib_st, Releaser<cudaLibraryUnload>> library;
+};
+
+class Modules {
+ public:
+  Modules(const std::vector<std::string>& kernel_dirs, const DeviceLimits& device);
+
+  std::vector<std::string> source_hashes() const;
+
+  // Starts compiling from every tree. Needs no context.
+  void request(const Workload& workload, const std::vector<std::string>& variants,
+               CompilePool::Urgency urgency);
+
+  const Module& load(const Workload& workload, Variant variant, u32 tree);
+
+ private:
+  Unit unit_of(const Workload& workload, Variant variant, u32 tree) const;
+
+  DeviceLimits device_;
+  std::vector<std::shared_ptr<const SourceTree>> trees_;
+  std::map<std::tuple<std::string, Type, bool, Variant, u32>, Module> loaded_;
+  CompilePool pool_;
+};
+
+}  // namespace redtune::harness

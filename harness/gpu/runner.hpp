@@ -1,0 +1,74 @@
+// Runs jobs on the testbed, times them and has each launch inspected. Everything that is timed goes through
+// here, peers and the floor too; docs/timing.md gives the reasons for each step.
+#pragma once
+
+#include <deque>
+#include <random>
+#include <span>
+#include <vector>
+
+#include "harness/gpu/monitor.hpp"
+#include "harness/gpu/stage_kernels.hpp"
+#include "harness/gpu/testbed.hpp"
+
+namespace redtune::harness {
+
+struct Step {
+  Job* job;
+  Inspection::Mode mode = Inspection::Mode::check;
+};
+
+class Runner {
+ public:
+  enum class Purpose {
+    time,   // Adds a sample to each step's job.
+    audit,  // Poisons shared memory first, and times nothing.
+  };
+
+  Runner(Testbed& testbed, const Device& device, const Monitor& monitor, const Settings& settings,
+         cudaStream_t stream);
+
+  // A job that turns out wrong, or fails to launch, gets that as its outcome and is not run again. Throws
+  // DeviceLost, with no suspect, if one hangs, and CudaError if one faults.
+  void run(std::span<const Step> steps, Purpose purpose);
+
+  // After a hang or a fault, the job that had not ended; or null.
+  const Job* running() const;
+
+ private:
+  // A step under way, and what it needs.
+  struct Slot {
+    Event start = make_event();
+    Event stop = make_event();
+    Receipt* receipt = nullptr;
+    Step step{};
+    u32 hold = 0;  // 0 if it was not held.
+    double host_us = 0;
+  };
+
+  void queue_chunk(std::span<const Step>& steps, Purpose purpose);
+  void queue_step(Step step, Purpose purpose, u32 hold);
+  void inspect(Slot& slot);
+  void await(cudaEvent_t event) const;
+  void harvest(size_t count, Purpose purpose);
+  void watch(bool ending);
+
+  Testbed& testbed_;
+  Device device_;
+  const Monitor& monitor_;
+  Settings settings_;
+  cudaStream_t stream_;
+  DeviceBuffer eviction_;
+  PinnedBuffer latch_;
+  PinnedBuffer receipts_;
+  std::vector<Slot> slots_;
+  std::deque<Slot*> flying_;
+  Event chunk_ends_[2] = {make_event(), make_event()};
+  size_t steps_queued_ = 0;
+  u32 holds_ = 0;
+  std::vector<Job*> unwatched_;  // Sampled since the monitor was last asked.
+  std::chrono::steady_clock::time_point watched_;
+  std::mt19937_64 random_;
+};
+
+}  // namespace redtune::harness

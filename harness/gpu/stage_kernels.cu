@@ -1,0 +1,92 @@
+#include "harness/gpu/cuda.hpp"
+#include "harness/gpu/stage_kernels.hpp"
+
+namespace redtune::harness {
+namespace {
+
+constexpr u64 hold_limit_ns = 250'000'000;
+
+__global__ void empty_kernel() {}
+
+__device__ u64 now_ns() {
+  u64 time = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+__global__ void hold_kernel(volatile Latch* latch, u32 number) {
+  const u64 start = now_ns();
+  while (static_cast<int>(latch->released - number) < 0) {
+    if (now_ns() - start > hold_limit_ns) {
+      latch->expired = number;
+      return;
+    }
+  }
+}
+
+__global__ void poison_kernel(u32 words) {
+  extern __shared__ u32 shared_words[];
+  volatile u32* shared = shared_words;
+  for (u32 i = threadIdx.x; i < words; i += blockDim.x) shared[i] = ~0U;
+}
+
+// Each tile of the input comes with an equal share of the output.
+template <int Unroll>
+__global__ void move_kernel(const uint4* from, u64 vectors, uint4* to, u64 written_bytes, u64 share,
+                            u32 never) {
+  const u64 tile = blockDim.x * Unroll;
+  u32 seen = 0;
+  for (u64 i = blockIdx.x; i == 0 || i * tile < vectors; i += gridDim.x) {
+    uint4 loaded[Unroll] = {};
+#pragma unroll
+    for (int j = 0; j < Unroll; ++j) {
+      const u64 place = i * tile + j * blockDim.x + threadIdx.x;
+      if (place < vectors) loaded[j] = __ldg(from + place);
+    }
+    const u64 end = lesser((i + 1) * share, written_bytes / sizeof(uint4));
+#pragma unroll 1
+    for (u64 j = i * share + threadIdx.x; j < end; j += blockDim.x) to[j] = {never, 1, 2, 3};
+#pragma unroll
+    for (const uint4& vector : loaded) seen |= vector.x ^ vector.y ^ vector.z ^ vector.w;
+  }
+  // The compiler cannot know that `never` is zero, so the loads stay.
+  if ((blockIdx.x == 0 && threadIdx.x < written_bytes % sizeof(uint4)) || (seen & never) != 0) {
+    reinterpret_cast<char*>(to)[written_bytes - 1 - threadIdx.x] = 1;
+  }
+}
+
+}  // namespace
+
+void launch_empty(cudaStream_t stream) {
+  empty_kernel<<<1, 1, 0, stream>>>();
+  check(cudaGetLastError());
+}
+
+void launch_hold(Latch* latch, u32 number, cudaStream_t stream) {
+  hold_kernel<<<1, 1, 0, stream>>>(latch, number);
+  check(cudaGetLastError());
+}
+
+void poison_shared_memory(const DeviceLimits& device, cudaStream_t stream) {
+  const u32 bytes = device.max_block_shared_bytes;
+  check(cudaFuncSetAttribute(poison_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(bytes)));
+  poison_kernel<<<2 * device.multiprocessors, 1024, bytes, stream>>>(bytes / 4);
+  check(cudaGetLastError());
+}
+
+void launch_move(const void* from, u64 read_bytes, void* to, u64 written_bytes, MoveShape shape,
+                 cudaStream_t stream) {
+  const u64 vectors = divide_up(read_bytes, sizeof(uint4));
+  const u64 tiles = greater<u64>(1, divide_up(vectors, u64{shape.threads} * shape.unroll));
+  const u64 share = round_up(divide_up(written_bytes / sizeof(uint4), tiles), 8);  // Whole cache lines.
+  auto* kernel = move_kernel<8>;
+  if (shape.unroll == 1) kernel = move_kernel<1>;
+  if (shape.unroll == 2) kernel = move_kernel<2>;
+  if (shape.unroll == 4) kernel = move_kernel<4>;
+  kernel<<<static_cast<u32>(lesser<u64>(tiles, shape.max_blocks)), shape.threads, 0, stream>>>(
+      static_cast<const uint4*>(from), vectors, static_cast<uint4*>(to), written_bytes, share, 0);
+  check(cudaGetLastError());
+}
+
+}  // namespace redtune::harness

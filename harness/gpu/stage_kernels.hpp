@@ -1,0 +1,34 @@
+// The small kernels that set the stage for a timed launch.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "redtune/problem.hpp"
+
+namespace redtune::harness {
+
+void launch_empty(cudaStream_t stream);
+
+// In pinned memory, where both sides see it change.
+struct Latch {
+  u32 released;  // The host writes the number of the last hold that may end.
+  u32 expired;   // The GPU writes the number of one that gave up, after a quarter of a second.
+};
+
+// Keeps the stream busy until the host has queued what follows, so that host latency is in no window.
+void launch_hold(Latch* latch, u32 number, cudaStream_t stream);
+
+// Fills every multiprocessor's shared memory with NaNs, which the next kernel finds there.
+void poison_shared_memory(const DeviceLimits& device, cudaStream_t stream);
+
+struct MoveShape {
+  u32 threads = 256;
+  u32 unroll = 4;  // 1, 2, 4 or 8 loads of 16 bytes in flight a thread.
+  u32 max_blocks = 1U << 30;
+};
+
+// Only reads and writes; both pointers are multiples of 16 bytes. The read is rounded up to one.
+void launch_move(const void* from, u64 read_bytes, void* to, u64 written_bytes, MoveShape shape,
+                 cudaStream_t stream);
+
+}  // namespace redtune::harness

@@ -1,0 +1,174 @@
+#include "harness/gpu/testbed.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "harness/catalog.hpp"
+#include "harness/data/offsets.hpp"
+#include "harness/data/trials.hpp"
+#include "harness/errors.hpp"
+#include "harness/gpu/fill.hpp"
+
+namespace redtune::harness {
+namespace {
+
+constexpr u64 alignment = 256;
+constexpr u64 spare_bytes = 64 << 20;  // For scratch and code.
+
+// Where each part of Testbed::results_ starts.
+struct ResultPlaces {
+  explicit ResultPlaces(const Problem& problem)
+      : expected(output + round_up(written_bytes(problem), alignment) + guard_bytes),
+        previous(expected + round_up(written_bytes(problem), alignment)),
+        tolerances(previous + round_up(written_bytes(problem), alignment)),
+        end(tolerances + output_count(problem) * sizeof(double)) {}
+
+  u64 output = guard_bytes;
+  u64 expected;
+  u64 previous;
+  u64 tolerances;
+  u64 end;
+};
+
+double gibibytes(double bytes) { return bytes / (1 << 30); }
+
+}  // namespace
+
+Testbed::Testbed(cudaStream_t stream) : stream_(stream), claim_(sizeof(u32)) {
+  check(cudaMemsetAsync(claim_.data(), 0, claim_.size(), stream_));
+  reserve_scratch(1 << 20, 1 << 20);
+}
+
+void Testbed::allocate(u64 input_bytes) {
+  const u64 result_bytes = ResultPlaces(problem_).end;
+  if (input_bytes <= input_.size() && result_bytes <= results_.size()) return;
+  input_ = {};
+  results_ = {};
+  size_t free = 0;
+  size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  if (const u64 needed = input_bytes + result_bytes + spare_bytes; needed > free) {
+    throw InputError(
+        fmt::format("{} elements and their results need {:.1f} GiB; this GPU has {:.1f} GiB free",
+                    element_count(problem_), gibibytes(static_cast<double>(needed)),
+                    gibibytes(static_cast<double>(free))));
+  }
+  input_.reserve(input_bytes);
+  results_.reserve(result_bytes);
+}
+
+void Testbed::set_up(const Workload& workload, u64 seed) {
+  workload_ = workload;
+  problem_ = problem_of(workload);
+  format_ = result_format(workload.op, workload.type);
+  const u64 element_bytes = problem_.traits.element_bytes;
+  const u64 margin_bytes = guard_bytes + workload.misalign * element_bytes;
+  offsets_place_ = round_up(2 * margin_bytes + extent_of(problem_) * element_bytes, alignment);
+  allocate(offsets_place_);  // Refuses a huge workload before any time goes into its offsets.
+  offsets_.clear();
+  if (workload.layout == Layout::segments) {
+    if (problem_.offset_bytes == 4 && problem_.columns > std::numeric_limits<int>::max()) {
+      throw InputError(fmt::format("i32 offsets cannot reach {} elements", problem_.columns));
+    }
+    offsets_ = draw_offsets(workload, seed);
+    problem_ = problem_of(workload, offsets_.size() - 1);
+    const u64 bytes = offsets_.size() * problem_.offset_bytes;
+    allocate(offsets_place_ + bytes);
+    if (problem_.offset_bytes == 4) {
+      copy_in(input_.data() + offsets_place_, std::vector<u32>(offsets_.begin(), offsets_.end()).data(),
+              bytes);
+    } else {
+      copy_in(input_.data() + offsets_place_, offsets_.data(), bytes);
+    }
+  }
+  check(cudaMemsetAsync(results_.data(), 0, ResultPlaces(problem_).expected, stream_));
+  timing_pattern_ = timing_pattern(workload.op, workload.type, seed);
+  timing_expected_ = reference(workload.op, problem_, offsets_, timing_pattern_);
+  timing_loaded_ = false;
+  load_timing_data();
+}
+
+void Testbed::copy_in(void* to, const void* from, u64 bytes) {
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_));
+  check(cudaStreamSynchronize(stream_));
+}
+
+void Testbed::upload(const Pattern& pattern, const Expected& expected) {
+  const Buffers where = buffers();
+  const u64 margin = guard_bytes / problem_.traits.element_bytes + workload_.misalign;
+  fill_input(const_cast<void*>(where.input), margin, problem_, where.offsets, pattern, stream_);
+  const ResultPlaces places(problem_);
+  copy_in(results_.data() + places.expected, expected.results.data(), expected.results.size());
+  copy_in(results_.data() + places.tolerances, expected.tolerances.data(),
+          expected.tolerances.size() * sizeof(double));
+  has_tolerances_ = !expected.tolerances.empty();
+  loaded_ = pattern;
+}
+
+void Testbed::load(const Pattern& pattern) {
+  timing_loaded_ = false;
+  upload(pattern, reference(workload_.op, problem_, offsets_, pattern));
+}
+
+void Testbed::load_timing_data() {
+  if (!timing_loaded_) upload(timing_pattern_, timing_expected_);
+  timing_loaded_ = true;
+}
+
+void Testbed::reserve_scratch(u64 partials_bytes, u64 zeroed_bytes) {
+  if (partials_.reserve(round_up(partials_bytes, alignment) + guard_bytes)) {
+    check(cudaMemsetAsync(partials_.data(), 0xff, partials_.size(), stream_));
+  }
+  if (zeroed_.reserve(zeroed_bytes + guard_bytes))
+    check(cudaMemsetAsync(zeroed_.data(), 0, zeroed_.size(), stream_));
+}
+
+Buffers Testbed::buffers() const {
+  return {input_.data() + guard_bytes + u64{workload_.misalign} * problem_.traits.element_bytes,
+          input_.data() + offsets_place_, results_.data() + guard_bytes, partials_.data(), zeroed_.data()};
+}
+
+void Testbed::inspect(const Job& job, Inspection::Mode mode, Receipt* receipt) {
+  const ResultPlaces places(problem_);
+  char* results = results_.data();
+  *receipt = {};
+  launch_inspection(
+      {.mode = mode,
+       .format = format_,
+       .outputs = output_count(problem_),
+       .output = results + places.output,
+       .expected = results + places.expected,
+       .tolerances = has_tolerances_ ? reinterpret_cast<double*>(results + places.tolerances) : nullptr,
+       .previous = results + places.previous,
+       .partials = partials_.data<u32>(),
+       .partials_words = divide_up(job.partials_bytes, sizeof(u32)),
+       .zeroed = zeroed_.data<u32>(),
+       .zeroed_words = job.zeroed_bytes / sizeof(u32),
+       .receipt = receipt,
+       .claim = claim_.data<u32>(),
+       .number = ++inspections_},
+      stream_);
+}
+
+std::string Testbed::explain(const Receipt& receipt) const {
+  const std::string which =
+      output_count(problem_) == 1 ? "the result" : fmt::format("output {}", receipt.place);
+  const std::string data = describe(loaded_);
+  switch (receipt.flaw) {
+    case Flaw::never_written: return which + " was never written";
+    case Flaw::unrepeatable: return fmt::format("{} changed from one launch to the next, on {}", which, data);
+    case Flaw::before_output: return fmt::format("wrote {} bytes before its output", receipt.place);
+    case Flaw::after_output: return fmt::format("wrote {} bytes past its output", receipt.place + 1);
+    case Flaw::after_partials: return fmt::format("wrote {} bytes past its partials", receipt.place + 1);
+    case Flaw::scratch_not_zero: return fmt::format("left byte {} of its zeroed scratch set", receipt.place);
+    default: break;
+  }
+  u64 expected[2] = {};
+  const char* stored = results_.data() + ResultPlaces(problem_).expected + receipt.place * format_.bytes();
+  check(cudaMemcpy(expected, stored, format_.bytes(), cudaMemcpyDeviceToHost));
+  return fmt::format("{} is {}, not {}, on {}", which, describe_result(format_, receipt.actual),
+                     describe_result(format_, expected), data);
+}
+
+}  // namespace redtune::harness

@@ -1,0 +1,62 @@
+// A workload in device memory: its input, its expected results, its output and scratch, with guard zones.
+#pragma once
+
+#include <vector>
+
+#include "harness/data/reference.hpp"
+#include "harness/gpu/cuda.hpp"
+#include "harness/gpu/inspect.hpp"
+#include "harness/gpu/job.hpp"
+#include "redtune/plan/types.hpp"
+
+namespace redtune::harness {
+
+class Testbed {
+ public:
+  explicit Testbed(cudaStream_t stream);
+
+  // Allocates, and loads the timing data. Throws InputError if the GPU has no room.
+  void set_up(const Workload& workload, u64 seed);
+
+  void load(const Pattern& pattern);
+  void load_timing_data();
+
+  // Invalidates buffers(). Throws CudaError if there is no room.
+  void reserve_scratch(u64 partials_bytes, u64 zeroed_bytes);
+
+  const Workload& workload() const { return workload_; }
+  const Problem& problem() const { return problem_; }
+  Buffers buffers() const;
+  // read_bytes(problem()) can be read from here.
+  const void* aligned_input() const { return input_.data() + guard_bytes; }
+
+  void inspect(const Job& job, Inspection::Mode mode, Receipt* receipt);
+  // What is wrong, for a receipt with a flaw. The same data must still be loaded.
+  std::string explain(const Receipt& receipt) const;
+
+ private:
+  void allocate(u64 input_bytes);
+  void upload(const Pattern& pattern, const Expected& expected);
+  void copy_in(void* to, const void* from, u64 bytes);
+
+  cudaStream_t stream_;
+  Workload workload_;
+  Problem problem_;
+  ResultFormat format_;
+  std::vector<i64> offsets_;
+  u64 offsets_place_ = 0;  // In `input_`.
+  Pattern timing_pattern_;
+  Expected timing_expected_;
+  Pattern loaded_;
+  bool timing_loaded_ = false;
+  bool has_tolerances_ = false;
+  u32 inspections_ = 0;
+  DeviceBuffer input_;
+  DeviceBuffer
+      results_;  // The output between its guards, then what is expected, what came before, tolerances.
+  DeviceBuffer partials_;
+  DeviceBuffer zeroed_;
+  DeviceBuffer claim_;
+};
+
+}  // namespace redtune::harness

@@ -1,0 +1,29 @@
+// A parallel loop on all the host's cores.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <vector>
+
+#include "harness/heartbeat.hpp"
+
+namespace redtune::harness {
+
+// `task(i)` must not throw.
+template <class Task>
+void parallel_for(u64 count, Task task) {
+  std::atomic<u64> next{0};
+  const auto work = [&] {
+    for (u64 i = next++; i < count; i = next++) {
+      task(i);
+      ++heartbeat;
+    }
+  };
+  std::vector<std::jthread> others;
+  while (others.size() + 1 < std::min<u64>(count, std::thread::hardware_concurrency()))
+    others.emplace_back(work);
+  work();
+}
+
+}  // namespace redtune::harness

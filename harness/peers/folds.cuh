@@ -1,0 +1,42 @@
+// Our operators as the libraries' users write them: an input iterator, a functor and a first value.
+#pragma once
+
+#include <thrust/iterator/transform_iterator.h>
+
+#include <cuda/functional>
+#include <cuda/std/functional>
+
+#include "harness/dispatch.hpp"
+#include "harness/peers/peers.hpp"
+
+namespace redtune::harness {
+
+struct IsNonZero {
+  template <class T>
+  __host__ __device__ u32 operator()(T x) const {
+    return widen(x) != 0 ? 1 : 0;
+  }
+};
+
+// Calls visit(input, functor, first) if the task's operator is such a fold, and returns what that does. A
+// mean is timed as the sum that it needs.
+template <class T, class Visit>
+std::optional<Peer> with_fold(const PeerTask& task, Visit visit) {
+  const T* input = static_cast<const T*>(task.input);
+  if (task.op == "min") return visit(input, cuda::minimum<>{}, narrow<T>(extreme_of<T, true>()));
+  if (task.op == "max") return visit(input, cuda::maximum<>{}, narrow<T>(extreme_of<T, false>()));
+  if (task.op == "count")
+    return visit(thrust::make_transform_iterator(input, IsNonZero{}), cuda::std::plus<>{}, u64{});
+  if (task.op != "sum" && task.op != "mean") return std::nullopt;
+  Peer peer = visit(input, cuda::std::plus<Total<T>>{}, Total<T>{});
+  peer.checked = task.op == "sum";
+  return peer;
+}
+
+inline bool is_arg(const PeerTask& task) { return task.op == "argmin" || task.op == "argmax"; }
+
+inline bool is_one_array(const Problem& problem) {
+  return problem.layout == Layout::whole && problem.rows <= 1;
+}
+
+}  // namespace redtune::harness

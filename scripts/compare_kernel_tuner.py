@@ -78,7 +78,7 @@ def time_redtune(program: Path, folder: Path) -> Iterator[Run]:
     command += ["--streams", "1"]
     for cache in ("cold", "warm"):
         start = time.perf_counter()
-        subprocess.run(command, check=True, env={**os.environ, "XDG_CACHE_HOME": str(folder)})
+        subprocess.run(command, check=True, env={**os.environ, "REDTUNE_CACHE_DIR": str(folder / "cache")})
         seconds = time.perf_counter() - start
         configs = json.loads(report.read_text())["workloads"][0]["configs_measured"]
         yield run_of(f"redtune, {cache} cache", configs, seconds)

@@ -77,8 +77,9 @@ constexpr u32 resident_blocks(u64 threads, u32 shared_bytes, const DeviceLimits&
   const u64 warp_registers = round_up(u64{greater(kernel.registers, 1U)} * warp_threads, 256);
   const u64 by_registers = device.multiprocessor_registers / 4 / warp_registers * 4 / warps;
   const u64 by_threads = device.multiprocessor_threads / warp_threads / warps;
-  const u64 block_bytes = round_up(u64{shared_bytes} + kernel.static_shared_bytes + device.reserved_block_shared_bytes,
-                                   device.architecture < 80 ? 256 : 128);
+  const u64 block_bytes =
+      round_up(u64{shared_bytes} + kernel.static_shared_bytes + device.reserved_block_shared_bytes,
+               device.architecture < 80 ? 256 : 128);
   const u64 by_shared = device.multiprocessor_shared_bytes / greater<u64>(block_bytes, 1);
   return static_cast<u32>(
       lesser(lesser(by_registers, by_threads), lesser<u64>(by_shared, device.multiprocessor_blocks)));

@@ -1,5 +1,7 @@
 #include "tests/kernels/cases.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -126,7 +128,7 @@ const std::vector<Subject>& all_subjects() {
   return subjects;
 }
 
-const Subject& subject_of(const std::string& op, Type type) {
+const Subject& subject_of(std::string_view op, Type type) {
   const auto& all = all_subjects();
   return all.at(std::ranges::find_if(all, [&](auto& one) { return one.op == op && one.type == type; }) -
                 all.begin());

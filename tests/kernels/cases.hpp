@@ -6,6 +6,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "redtune/problem.hpp"
@@ -47,7 +48,7 @@ struct Subject {
 
 // The built-in operators on the built-in types.
 const std::vector<Subject>& all_subjects();
-const Subject& subject_of(const std::string& op, Type type);
+const Subject& subject_of(std::string_view op, Type type);
 
 enum class Values { small_integers, wide, sprinkled, constant, zeros, far_from_zero };
 

@@ -10,3 +10,6 @@ target_compile_definitions(redtune_bench PRIVATE
 
 add_executable(redtune-bench $<TARGET_OBJECTS:redtune_bench>)
 target_link_libraries(redtune-bench PRIVATE redtune_bench $<TARGET_NAME_IF_EXISTS:redtune_harness>)
+
+add_executable(redtune-host-bench host_data.cu)
+target_link_libraries(redtune-host-bench PRIVATE redtune_peers)

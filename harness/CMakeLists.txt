@@ -40,3 +40,6 @@ target_link_libraries(redtune_peers PUBLIC redtune_harness_host)
 file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
 add_library(redtune_harness ${gpu_sources})
 target_link_libraries(redtune_harness PUBLIC redtune_harness_offline redtune_peers CUDA::cudart_static ${CMAKE_DL_LIBS})
+
+file(GLOB host_data_sources CONFIGURE_DEPENDS host/*.cpp)
+target_sources(redtune_harness_host PRIVATE ${host_data_sources})

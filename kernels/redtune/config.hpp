@@ -7,6 +7,9 @@ namespace redtune {
 
 enum class Layout { whole, rows, columns, segments };
 
+// Where the input lies.
+enum class Memory { device, pinned, pageable };
+
 enum class Type { f16, bf16, f32, f64, i8, u8, i16, u16, i32, u32, i64, u64, other };
 
 struct Dim3 {
@@ -34,6 +37,7 @@ struct Config {
   Grid grid;
   u32 shared_bytes = 0;
   u32 streams = 1;
+  u32 chunk_bytes = 0;  // Host data: how much a stream copies and reduces at a time; 0 for the default.
 };
 
 // Both ends included.
@@ -54,6 +58,8 @@ struct TunedRow {
   Config config;
   double time_us;
   const char* origin;  // "measured" or "replayed", and the workload it was timed on
+  Memory memory = Memory::device;
+  bool batch = false;  // Then `rows` bounds the number of arrays, and `columns` the longest.
 };
 
 }  // namespace redtune

@@ -1,4 +1,4 @@
-// What to reduce: device memory in one of the four layouts. Pitches count elements.
+// What to reduce: memory in one of the four layouts. Pitches count elements.
 #pragma once
 
 #include <type_traits>
@@ -54,8 +54,8 @@ Input<Layout::columns, T> columns(const T* data, u64 rows, u64 columns) {
   return {data, rows, columns, columns};
 }
 
-// One result for each of `count` segments [offsets[i], offsets[i + 1]). The count + 1 offsets are in device
-// memory; they must not decrease, nor pass `elements`.
+// One result for each of `count` segments [offsets[i], offsets[i + 1]). The count + 1 offsets lie on the same
+// side as the data; they must not decrease, nor pass `elements`.
 template <class T, class Offset>
 Input<Layout::segments, T> segments(const T* data, u64 elements, const Offset* offsets, u64 count) {
   static_assert(std::is_integral_v<Offset> && sizeof(Offset) >= 4, "offsets must be 32- or 64-bit integers");

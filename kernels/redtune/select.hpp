@@ -16,33 +16,44 @@ namespace detail {
 template <class Configs>
 using Rows = decltype(Configs::rows);
 
-// Whether a row is for this layout, operator and type. A variant that finishes on the host never is.
-template <Layout L, class Op, class T>
+// Which of the library's calls: reduce, reduce_from_host or reduce_batch.
+enum class Entry { device, host, batch };
+
+constexpr Entry entry_of(const TunedRow& row) {
+  if (row.batch) return Entry::batch;
+  return row.memory == Memory::device ? Entry::device : Entry::host;
+}
+
+// Whether a row is for this call, layout, operator and type. A variant that finishes on the host never is.
+template <Layout L, class Op, class T, Entry E = Entry::device>
 constexpr bool is_for(const TunedRow& row) {
   if constexpr (has<probe::Name, Op>) {
     return row.layout == L && row.type == type_of<T>() && std::string_view(row.op) == Op::name &&
-           info(row.config.variant).finish != Finish::host;
+           entry_of(row) == E && info(row.config.variant).finish != Finish::host;
   } else {
     return false;
   }
 }
 
 // Calls `visit` with each of the header's rows that is for this call, until it returns true.
-template <class Configs, Layout L, class Op, class T, class Visit>
+template <class Configs, Layout L, class Op, class T, Entry E = Entry::device, class Visit>
 constexpr bool any_row([[maybe_unused]] Visit visit) {
   if constexpr (has<Rows, Configs>) {
     for (const TunedRow& row : Configs::rows) {
-      if (is_for<L, Op, T>(row) && visit(row)) return true;
+      if (is_for<L, Op, T, E>(row) && visit(row)) return true;
     }
   }
   return false;
 }
 
 // Which of a variant's kernels a call has to instantiate.
-template <class Configs, Layout L, class Op, class T>
+template <class Configs, Layout L, class Op, class T, Entry E = Entry::device>
 constexpr bool is_needed(Variant variant, Stage stage) {
-  if (stage == Stage::main && is_default(variant, L)) return true;
-  return any_row<Configs, L, Op, T>([=](const TunedRow& row) {
+  if (E == Entry::batch && stage == Stage::partials) return false;
+  // Only `reduce` shows its kernels any padding.
+  const bool unused = E != Entry::device && variant == Variant::pitched;
+  if (stage == Stage::main && is_default(variant, L) && !unused) return true;
+  return any_row<Configs, L, Op, T, E>([=](const TunedRow& row) {
     return row.config.variant == variant && (stage == Stage::main || has_partials_stage(row.config, L));
   });
 }

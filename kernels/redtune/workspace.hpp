@@ -132,6 +132,20 @@ class Workspace {
     return enqueue(arena->side);
   }
 
+  // Calls `use(resource)` with a Resource that no other thread is using, and keeps it for later calls.
+  template <class Resource, class Use>
+  cudaError_t with_own(int device, Use use) {
+    static const char kind = 0;  // Its address stands for the type.
+    std::unique_lock<std::mutex> lock(mutex_);
+    auto spare = resources_.extract({device, &kind});
+    lock.unlock();
+    auto resource = spare.empty() ? std::make_shared<Resource>() : std::move(spare.mapped());
+    const cudaError_t status = use(*static_cast<Resource*>(resource.get()));
+    lock.lock();
+    resources_.emplace(std::make_pair(device, &kind), std::move(resource));
+    return status;
+  }
+
  private:
   // Nothing tells of a stream's end, so past this many the oldest gives up its scratch.
   static constexpr size_t max_arenas = 512;
@@ -164,6 +178,7 @@ class Workspace {
 
   std::mutex mutex_;
   std::map<std::pair<int, unsigned long long>, detail::Arena> arenas_;
+  std::multimap<std::pair<int, const char*>, std::shared_ptr<void>> resources_;
 };
 
 }  // namespace redtune

@@ -1,0 +1,89 @@
+// The library's blocking calls, whose results are on the host. docs/host-data.md describes them.
+#pragma once
+
+#include "redtune/host/mailbox.hpp"
+#include "redtune/host/pipeline.hpp"
+#include "redtune/reduce.cuh"
+
+namespace redtune {
+
+// 0 takes the tuned value, or else the default.
+struct HostOptions {
+  u32 streams = 0;  // Each has a host thread.
+  u32 chunk_bytes = 0;
+};
+
+namespace detail {
+
+// Managed memory counts as pageable.
+inline cudaError_t find_memory(const void* pointer, Memory& memory) {
+  memory = Memory::pageable;
+  if (pointer == nullptr) return cudaSuccess;
+  cudaPointerAttributes attributes{};
+  REDTUNE_TRY(cudaPointerGetAttributes(&attributes, pointer));
+  if (attributes.type == cudaMemoryTypeHost) memory = Memory::pinned;
+  if (attributes.type == cudaMemoryTypeDevice) memory = Memory::device;
+  return cudaSuccess;
+}
+
+inline cudaError_t check_on_host(const void* pointer) {
+  Memory memory{};
+  REDTUNE_TRY(find_memory(pointer, memory));
+  return memory == Memory::device ? cudaErrorInvalidValue : cudaSuccess;
+}
+
+}  // namespace detail
+
+// Reduces host memory, pageable or pinned and of any size, on the current GPU. The offsets of segments and
+// `output` are on the host too.
+template <class Configs = Defaults, class Op, Layout L, class T, class Output>
+cudaError_t reduce_from_host(const Op& op, const Input<L, T>& input, Output* output, Workspace& workspace,
+                             HostOptions options = {}) {
+  using detail::Entry;
+  detail::check_output_type<Op, T, Output>();
+  detail::HostTask task;
+  task.problem = detail::problem_of<Op>(input);
+  task.buffers = {input.data, input.offsets, output, nullptr, nullptr};
+  REDTUNE_TRY(detail::check_call(task.problem, task.buffers, alignof(Output)));
+  if (output_count(task.problem) == 0) return cudaSuccess;
+  detail::Gpu* gpu = nullptr;
+  REDTUNE_TRY(detail::Gpu::current(gpu));
+  REDTUNE_TRY(detail::check_on_host(input.offsets));
+  REDTUNE_TRY(detail::check_on_host(output));
+  REDTUNE_TRY(detail::find_memory(input.data, task.memory));
+  if (task.memory == Memory::device) return cudaErrorInvalidValue;
+
+  task.op = detail::host_operator<T>(op);
+  task.find_kernels = [gpu](Variant variant, Kernels& kernels) {
+    using Family = detail::ReduceKernels<Configs, L, Op, T, Entry::host, Unfinished<Op, T>>;
+    kernels = detail::kernel_table<Family>()[static_cast<int>(variant)];
+    return gpu->open(kernels);
+  };
+  detail::any_row<Configs, L, Op, T, Entry::host>([&](const TunedRow& row) {
+    if (row.memory == task.memory && detail::covers(row, task.problem, gpu->name)) task.config = row.config;
+    return task.config.has_value();
+  });
+  task.streams = options.streams;
+  task.chunk_bytes = options.chunk_bytes;
+  return detail::run_host_task(task, gpu->ordinal, gpu->limits, workspace);
+}
+
+// As `reduce`, but `output` is on the host, and holds the results on return.
+template <class Configs = Defaults, class Op, Layout L, class T, class Output>
+cudaError_t reduce_to_host(const Op& op, const Input<L, T>& input, Output* output, Workspace& workspace,
+                           cudaStream_t stream = nullptr) {
+  const Problem problem = detail::problem_of<Op>(input);
+  const Buffers buffers{input.data, input.offsets, output};
+  REDTUNE_TRY(detail::check_call(problem, buffers, alignof(Output)));
+  if (output_count(problem) == 0) return cudaSuccess;
+  int ordinal = 0;
+  REDTUNE_TRY(cudaGetDevice(&ordinal));
+  const bool one_store = L == Layout::whole && std::is_arithmetic_v<Output> && sizeof(Output) <= sizeof(u64);
+  return workspace.with_own<detail::Mailbox>(ordinal, [&](detail::Mailbox& mailbox) {
+    return mailbox.fetch(output, written_bytes(problem), one_store, stream, [&](void* results) {
+      return reduce<Configs>(op, input, static_cast<Output*>(results), workspace, stream);
+    });
+  });
+}
+
+}  // namespace redtune

@@ -1,0 +1,119 @@
+// What `redtune reduce` makes of a file, and how it writes results.
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+#include <limits>
+
+#include "harness/errors.hpp"
+#include "harness/host/file_reduction.hpp"
+#include "harness/host/result_text.hpp"
+#include "harness/npy_header.hpp"
+#include "redtune/operators.hpp"
+
+namespace redtune::harness {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+template <class T>
+std::span<const char> bytes_in(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+class Files : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_NE(mkdtemp(folder_.data()), nullptr); }
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  std::string write(const NpyHeader& header, const std::vector<short>& stored) {
+    std::string path = folder_ + "/" + std::to_string(++files_) + ".npy";
+    const auto bytes = bytes_in(stored);
+    std::ofstream(path) << format_npy_header(header) << std::string_view(bytes.data(), bytes.size());
+    return path;
+  }
+
+  static std::vector<short> elements(const FileReduction& reduction) {
+    std::vector<short> values(element_count(reduction.problem));
+    reduction.read(0, 1, values.data());
+    reduction.read(1, values.size() - 1, values.data() + 1);
+    return values;
+  }
+
+  static auto shape_of(const FileReduction& reduction) {
+    return std::tuple(reduction.problem.layout, reduction.problem.rows, reduction.problem.columns);
+  }
+
+ private:
+  std::string folder_ = testing::TempDir() + "redtune-XXXXXX";
+  int files_ = 0;
+};
+
+TEST_F(Files, ReduceTheLastAxisForRowsAndTheFirstForColumns) {
+  const std::string path = write({.dtype = "<i2", .shape = {2, 3, 4}}, std::vector<short>(24));
+  const FileReduction rows = open_reduction({path, "sum", Layout::rows});
+  EXPECT_EQ(shape_of(rows), std::tuple(Layout::rows, 6, 4));
+  EXPECT_THAT(rows.result_shape, ElementsAre(2, 3));
+  const FileReduction columns = open_reduction({path, "sum", Layout::columns});
+  EXPECT_EQ(shape_of(columns), std::tuple(Layout::columns, 2, 12));
+  EXPECT_THAT(columns.result_shape, ElementsAre(3, 4));
+}
+
+TEST_F(Files, AreReadInFortranOrderUnlessAnIndexNeedsCOrder) {
+  const std::string path =
+      write({.dtype = "<i2", .fortran_order = true, .shape = {2, 3}}, {1, 4, 2, 5, 3, 6});
+  const FileReduction rows = open_reduction({path, "argmax", Layout::rows});
+  EXPECT_EQ(shape_of(rows), std::tuple(Layout::columns, 3, 2));
+  EXPECT_THAT(elements(rows), ElementsAre(1, 4, 2, 5, 3, 6));
+  EXPECT_THAT(elements(open_reduction({path, "sum"})), ElementsAre(1, 4, 2, 5, 3, 6));
+  EXPECT_THAT(elements(open_reduction({path, "argmax"})), ElementsAre(1, 2, 3, 4, 5, 6));
+}
+
+TEST_F(Files, AreSwappedIfBigEndian) {
+  const std::string path = write({.dtype = ">i2", .shape = {3}}, {0x0100, 0x0200, 0x0001});
+  EXPECT_THAT(elements(open_reduction({path})), ElementsAre(1, 2, 256));
+}
+
+TEST_F(Files, NameWhatIsWrong) {
+  const auto refused = [](const FileRequest& request, const char* cause) {
+    EXPECT_THAT([&] { open_reduction(request); }, ThrowsMessage<InputError>(HasSubstr(cause)));
+  };
+  const std::string path = write({.dtype = "<i2", .shape = {3}}, {0, 2, 4});
+  refused({path, "sum", Layout::segments}, "needs --offsets");
+  refused({path, "sum", Layout::rows, {}, path}, "for layout segments");
+  refused({path, "sum", Layout::segments, {}, path}, "overruns 3 elements");
+  refused({write({.dtype = "<i2"}, {1}), "sum", Layout::rows}, "scalar");
+  refused({write({.dtype = "<i2", .shape = {0, u64{1} << 40, u64{1} << 40}}, {}), "sum", Layout::columns},
+          "memory");
+
+  const FileReduction reduction = open_reduction({path});
+  std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
+  EXPECT_THAT([&] { elements(reduction); }, ThrowsMessage<InputError>(HasSubstr("cut short")));
+}
+
+TEST(ResultText, SpellsEachKindOfResult) {
+  using Limits = std::numeric_limits<float>;
+  const std::vector<float> reals = {0.1F, -Limits::quiet_NaN(), -Limits::infinity(), Limits::infinity()};
+  EXPECT_EQ(results_as_json(result_format("sum", Type::f32), bytes_in(reals)),
+            "{\"result\": [0.10000000149011612, \"nan\", \"-inf\", \"inf\"]}\n");
+  EXPECT_EQ(results_as_text(result_format("minmax", Type::f32), bytes_in(reals)),
+            "0.10000000149011612 nan\n-inf inf\n");
+  EXPECT_EQ(results_as_json(result_format("minmax", Type::i8), bytes_in<signed char>({-5, 65})),
+            "{\"result\": [[-5, 65]]}\n");
+  EXPECT_EQ(results_as_text(result_format("sum", Type::u8), bytes_in<u64>({~u64{0}})),
+            "18446744073709551615\n");
+  EXPECT_EQ(results_as_json(result_format("sum", Type::u8), {}), "{\"result\": []}\n");
+}
+
+TEST(ResultText, KeepsOnlyTheIndexOfAnArgResult) {
+  const std::vector<ArgResult<float>> found = {{2.5F, 7}, {0, -1}};
+  const ResultFormat format = result_format("argmax", Type::f32);
+  EXPECT_EQ(results_as_text(format, bytes_in(found)), "7\n-1\n");
+  const std::vector<i64> indices = {7, -1};
+  EXPECT_EQ(results_as_npy(format, bytes_in(found), {2}), format_npy(Type::i64, {2}, indices.data()));
+}
+
+}  // namespace
+}  // namespace redtune::harness

@@ -8,6 +8,7 @@ function(redtune_example name)
 endfunction()
 
 redtune_example(row_argmax)
+redtune_example(own_operators)
 
 set(REDTUNE_EXAMPLE_HEADER ${PROJECT_SOURCE_DIR}/results/h100/sum-f32.hpp
     CACHE FILEPATH "The generated header that example_tuned_sum includes")

@@ -1,18 +1,23 @@
 # Makes no CUDA call; the tuner links it alone.
-file(GLOB host_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS *.cpp user/*.cpp)
 add_library(redtune_harness_host ${host_sources})
 target_include_directories(redtune_harness_host PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(redtune_harness_host SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(redtune_harness_host PUBLIC redtune::kernels fmt::fmt Boost::headers Threads::Threads)
 
-set(embedded ${PROJECT_BINARY_DIR}/generated/harness/embedded_kernels.inc)
-file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/redtune/*)
-add_custom_command(
-  OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded} -P
-          ${CMAKE_CURRENT_SOURCE_DIR}/compile/embed.cmake
-  DEPENDS ${kernel_headers} compile/embed.cmake
-  VERBATIM)
+# Writes the headers under ROOT/redtune as initialisers, and adds that file to the list `embedded`.
+function(redtune_embed name root)
+  set(output ${PROJECT_BINARY_DIR}/generated/harness/embedded_${name}.inc)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${root}/redtune/*)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${root} -DOUTPUT=${output} -P ${CMAKE_CURRENT_SOURCE_DIR}/compile/embed.cmake
+    DEPENDS ${headers} compile/embed.cmake
+    VERBATIM)
+  set(embedded ${embedded} ${output} PARENT_SCOPE)
+endfunction()
+redtune_embed(kernels ${PROJECT_SOURCE_DIR}/kernels)
+redtune_embed(own ${CMAKE_CURRENT_SOURCE_DIR}/user/device)
 
 # Data, reference results and NVRTC: none of it needs a GPU.
 file(GLOB offline_sources CONFIGURE_DEPENDS data/*.cpp compile/*.cpp)

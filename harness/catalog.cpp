@@ -31,7 +31,10 @@ HostFinish host_finish_of(std::string_view op, Type type) {
 Problem problem_of(const Workload& workload, u64 segments) {
   Problem problem;
   problem.layout = workload.layout;
-  problem.traits = traits_of(workload.op, workload.type);
+  const std::optional<OperatorSpec>& own = workload.own_operator;
+  problem.traits =
+      own ? OperatorTraits{bytes_of(workload.type), own->state_bytes, own->result_bytes, own->order_free}
+          : traits_of(workload.op, workload.type);
   problem.rows = workload.shape.size() == 2 ? workload.shape.front() : 1;
   problem.columns = workload.shape.back();
   problem.pitch = workload.pitch != 0 ? workload.pitch : problem.columns;

@@ -49,7 +49,12 @@ struct Candidate {
   Grid grid;
   u32 shared_bytes = 0;
   u32 streams = 1;
+  std::string parameters;  // Of a user's kernel, at compile time: "BLOCK=256 UNROLL=4".
 };
+
+inline bool is_own(const Workload& workload, const Candidate& candidate) {
+  return workload.kernel && candidate.variant == variant_name(*workload.kernel);
+}
 
 // Something to time: a candidate, or one of the yardsticks.
 struct Subject {

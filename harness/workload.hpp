@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "harness/user/spec.hpp"
 #include "redtune/config.hpp"
 
 namespace redtune::harness {
@@ -38,8 +40,10 @@ struct Workload {
   u64 pitch = 0;           // Elements from one row to the next; 0 for no padding.
   u32 misalign = 0;        // Elements by which the input starts past a 256-byte boundary.
   LengthLaw lengths;
-  std::string offsets_file;  // In place of `lengths`; its lengths repeat until they fill `shape`.
-  u32 offset_bytes = 0;      // 4 or 8; 0 takes the narrowest that fits.
+  std::string offsets_file;          // In place of `lengths`; its lengths repeat until they fill `shape`.
+  u32 offset_bytes = 0;              // 4 or 8; 0 takes the narrowest that fits.
+  std::optional<KernelSpec> kernel;  // A user's kernel, whose configs are the ones to time.
+  std::optional<OperatorSpec> own_operator;  // A user's operator, whose plain name is `op`.
 
   bool operator==(const Workload&) const = default;
 };

@@ -20,6 +20,7 @@ std::string describe(const harness::Candidate& candidate) {
                                  describe(candidate.grid));
   if (candidate.shared_bytes != 0) text += fmt::format(" smem {}", describe_count(candidate.shared_bytes));
   if (candidate.streams != 1) text += fmt::format(" streams {}", candidate.streams);
+  if (!candidate.parameters.empty()) text += " " + candidate.parameters;
   return text;
 }
 

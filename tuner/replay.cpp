@@ -137,7 +137,9 @@ std::vector<Request> recorded_requests(const Report& recording) {
   if (recording.workloads.empty()) throw harness::InputError("the recording has no workloads");
   std::vector<Request> requests;
   requests.reserve(recording.workloads.size());
-  for (const WorkloadResult& result : recording.workloads) requests.push_back({.workload = result.workload});
+  for (const WorkloadResult& result : recording.workloads) {
+    if (!result.workload.kernel) requests.push_back({.workload = result.workload});
+  }
   return requests;
 }
 

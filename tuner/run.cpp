@@ -13,6 +13,7 @@
 #include "tuner/metrics.hpp"
 #include "tuner/search/confirm.hpp"
 #include "tuner/search/range.hpp"
+#include "tuner/user/tune.hpp"
 
 namespace redtune::tuner {
 
@@ -27,8 +28,11 @@ struct Task {
   Trouble trouble = Trouble::none;
 };
 
+// Beside a user's kernel, the launch axes are the kernel's, and the built-in variants get their usual ones.
 Axes axes_of(const Job& job, const Request& request) {
-  return request.configs.empty() ? job.axes : Axes{.configs = request.configs};
+  if (!request.configs.empty()) return {.configs = request.configs};
+  if (!request.workload.kernel) return job.axes;
+  return {.variants = job.axes.variants, .streams = job.axes.streams, .configs = job.axes.configs};
 }
 
 std::string spelling_of(const Axes& axes) {
@@ -79,6 +83,8 @@ void run_task(const Bench& bench, const Job& job, Task& task) {
   try {
     if (request.range) {
       task.results = tune_range(bench, request.workload, *request.range, axes_of(job, request));
+    } else if (request.workload.kernel) {
+      task.results = tune_beside_built_ins(bench, request, job.axes, axes_of(job, request));
     } else {
       task.results.push_back(tune_workload(bench, request.workload, axes_of(job, request)));
     }

@@ -36,14 +36,23 @@ std::string complaint(nvrtcProgram program, nvrtcResult result) {
 
 }  // namespace
 
+std::string_view cuda_name_of(Type type) { return cuda_type_names.at(static_cast<size_t>(type)); }
+
+// Without the last, NVRTC takes a generic lambda for a host function.
+std::vector<std::string> usual_options(u32 architecture) {
+  return {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17",
+          "--device-as-default-execution-space"};
+}
+
 Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layout layout, std::string_view op,
                   Type type, u32 architecture) {
   const auto known = std::ranges::find(operators(), op, &OperatorInfo::name);
-  if (known == operators().end()) throw InputError(fmt::format("there is no operator '{}'", op));
+  const bool own = tree->headers.contains("redtune/own/operator.hpp");
+  if (!own && known == operators().end()) throw InputError(fmt::format("there is no operator '{}'", op));
   const auto kernel = [&](std::string_view stage) {
     return fmt::format("redtune::reduce_kernel<redtune::Variant::{}, redtune::Stage::{}, redtune::{}, {}>",
-                       info(variant).name, stage, known->type_name,
-                       cuda_type_names.at(static_cast<size_t>(type)));
+                       info(variant).name, stage, own ? "own::Operator" : known->type_name,
+                       cuda_name_of(type));
   };
   Unit unit{std::move(tree),
             fmt::format("#include \"redtune/kernel.cuh\"\n"
@@ -51,7 +60,8 @@ Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layou
                         "              \"these kernels take other launches than this redtune makes\");\n",
                         launch_interface_version),
             {kernel("main")},
-            {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17"}};
+            usual_options(architecture)};
+  if (own) unit.text += "#include \"redtune/own/operator.hpp\"\n";
   if (layout == Layout::whole) unit.kernels.push_back(kernel("partials"));
   return unit;
 }

@@ -24,7 +24,11 @@ struct Binary {
   std::string cubin;
 };
 
-// A variant's main kernel and, for a whole array, its partials stage.
+std::string_view cuda_name_of(Type type);
+std::vector<std::string> usual_options(u32 architecture);
+
+// A variant's main kernel and, for a whole array, its partials stage. If the tree has a user's operator, that
+// takes the place of `op`.
 Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layout layout, std::string_view op,
                   Type type, u32 architecture);
 

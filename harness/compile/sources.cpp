@@ -5,10 +5,9 @@
 
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
 #include "harness/errors.hpp"
+#include "harness/user/source_file.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -18,22 +17,6 @@ namespace fs = std::filesystem;
 constexpr std::pair<std::string_view, std::string_view> embedded[] = {
 #include "harness/embedded_kernels.inc"
 };
-
-constexpr size_t max_header_bytes = 16 << 20;
-
-std::string read_header(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw InputError(fmt::format("{}: cannot be read", path.string()));
-  if (fs::file_size(path) > max_header_bytes) {
-    throw InputError(fmt::format("{}: a header may have {} bytes at most", path.string(), max_header_bytes));
-  }
-  std::ostringstream contents;
-  contents << file.rdbuf();
-  std::string text = contents.str();
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  std::erase(text, '\r');
-  return text;
-}
 
 }  // namespace
 
@@ -47,14 +30,18 @@ SourceTree load_sources(const std::string& folder) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
       const fs::path extension = entry.path().extension();
       if (entry.is_regular_file() && (extension == ".cuh" || extension == ".hpp" || extension == ".h")) {
-        tree.headers["redtune/" + entry.path().lexically_relative(root).string()] = read_header(entry.path());
+        tree.headers["redtune/" + entry.path().lexically_relative(root).string()] = read_source(entry.path());
       }
     }
   }
-  std::string all;
-  for (const auto& [name, text] : tree.headers) all += fmt::format("{} {}\n{}", name, text.size(), text);
-  tree.hash = digest(all);
+  tree.hash = hash_of(tree.headers);
   return tree;
+}
+
+std::string hash_of(const std::map<std::string, std::string>& headers) {
+  std::string all;
+  for (const auto& [name, text] : headers) all += fmt::format("{} {}\n{}", name, text.size(), text);
+  return digest(all);
 }
 
 std::string digest(std::string_view text) {

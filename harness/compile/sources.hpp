@@ -15,6 +15,8 @@ struct SourceTree {
 // The headers built into the program, with those under `folder`/redtune in their place. "" replaces none.
 SourceTree load_sources(const std::string& folder);
 
+std::string hash_of(const std::map<std::string, std::string>& headers);
+
 // 32 hexadecimal digits.
 std::string digest(std::string_view text);
 

@@ -11,6 +11,8 @@
 #include "harness/gpu/device.hpp"
 #include "harness/gpu/floor.hpp"
 #include "harness/gpu/jobs.hpp"
+#include "harness/gpu/own_kernels.hpp"
+#include "harness/gpu/own_operator.hpp"
 #include "redtune/plan.hpp"
 
 namespace redtune::harness {
@@ -21,15 +23,19 @@ using Mode = Inspection::Mode;
 // All that needs a context.
 struct Rig {
   Rig(const Device& device, const Monitor& monitor, const Settings& settings, Modules& modules)
-      : runner(testbed, device, monitor, settings, stream.get()), maker(testbed, modules, device) {}
+      : runner(testbed, device, monitor, settings, stream.get()),
+        maker(testbed, modules, device),
+        own_kernels(testbed, modules, device, settings, stream.get()) {}
 
   Stream stream = make_stream();
   Testbed testbed{stream.get()};
   Runner runner;
   JobMaker maker;
+  OwnKernels own_kernels;
+  std::optional<OwnOperator> own_operator;
 };
 
-class GpuMeasurer final : public Measurer {
+class GpuMeasurer final : public Measurer, public Prober {
  public:
   explicit GpuMeasurer(const Settings& settings)
       : settings_(settings),
@@ -54,13 +60,15 @@ class GpuMeasurer final : public Measurer {
   Prepared prepare(const Workload& workload, const std::vector<std::string>& variants) override {
     // Compiles go on while the context starts and the data is made.
     modules_.request(workload, variants, CompilePool::Urgency::now);
-    if (!rig_) {
-      check(cudaSetDevice(settings_.device));
-      rig_.emplace(device_, monitor_, settings_, modules_);
-    }
+    start_context();
     floor_.reset();
     warm_.clear();
-    rig_->testbed.set_up(workload, settings_.seed);
+    if (workload.own_operator) {
+      OwnOperator& own = rig_->own_operator.emplace(workload, modules_, device_.limits, rig_->stream.get());
+      rig_->testbed.set_up(own.workload(), settings_.seed, &own);
+    } else {
+      rig_->testbed.set_up(workload, settings_.seed);
+    }
     Prepared prepared{rig_->testbed.problem()};
     for (const std::string& name : variants) {
       const std::optional<Config> config = config_of({name});
@@ -96,8 +104,25 @@ class GpuMeasurer final : public Measurer {
     return outcomes;
   }
 
+  Observation probe(const Probe& probe) override {
+    start_context();
+    try {
+      return rig_->own_kernels.probe(probe);
+    } catch (const CudaError& error) {
+      if (error.is_fault()) throw DeviceLost(Status::faulted, {}, error.what());
+      throw;
+    }
+  }
+
  private:
+  void start_context() {
+    if (rig_) return;
+    check(cudaSetDevice(settings_.device));
+    rig_.emplace(device_, monitor_, settings_, modules_);
+  }
+
   Job job_for(const Subject& subject) {
+    if (rig_->own_kernels.owns(subject)) return rig_->own_kernels.job_for(subject);
     switch (subject.kind) {
       case Subject::Kind::candidate: return rig_->maker.for_candidate(subject.candidate, subject.tree);
       case Subject::Kind::peer: return rig_->maker.for_peer(subject.candidate.variant, rig_->stream.get());
@@ -115,6 +140,14 @@ class GpuMeasurer final : public Measurer {
 
   void audit(const Batch& batch, std::vector<Job>& jobs) {
     Testbed& testbed = rig_->testbed;
+    const Workload& workload = testbed.workload();
+    if (workload.kernel) {
+      for (size_t i = 0; i < jobs.size(); ++i) {
+        if (rig_->own_kernels.owns(batch.subjects[i]))
+          rig_->own_kernels.audit(batch.subjects[i].candidate, jobs[i]);
+      }
+      return;
+    }
     const auto launch_each = [&](bool twice) {
       std::vector<Step> steps;
       for (size_t i = 0; i < jobs.size(); ++i) {
@@ -125,9 +158,9 @@ class GpuMeasurer final : public Measurer {
       rig_->runner.run(steps, Runner::Purpose::audit);
     };
     launch_each(true);
-    const Workload& workload = testbed.workload();
-    for (const Pattern& pattern :
-         audit_patterns(workload.op, workload.type, testbed.problem(), settings_.seed)) {
+    for (const Pattern& pattern : workload.own_operator ? operator_patterns(workload.type, settings_.seed)
+                                                        : audit_patterns(workload.op, workload.type,
+                                                                         testbed.problem(), settings_.seed)) {
       testbed.load(pattern);
       launch_each(!pattern.is_flat());
     }

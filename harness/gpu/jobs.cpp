@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "harness/catalog.hpp"
+#include "harness/gpu/own_operator.hpp"
 #include "redtune/plan.hpp"
 
 namespace redtune::harness {
@@ -50,6 +51,8 @@ Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
   const Problem& problem = testbed_.problem();
   Plan plan = make_plan(*config, problem, device_.limits);
   if (!plan.refusal.empty()) return failed(Status::refused, plan.refusal);
+  if (plan.host_states > 0 && testbed_.own_operator() != nullptr)
+    return failed(Status::refused, "finishes on the host, where the tuner cannot run your operator");
   const Module& module = modules_.load(testbed_.workload(), config->variant, tree);
   if (!module.error.empty()) return failed(Status::compile_failed, module.error);
   plan = make_plan(*config, problem, device_.limits, module.kernels.limits);
@@ -74,8 +77,9 @@ Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
   job.enqueue = [this, config = *config, &module, host_bytes](cudaStream_t stream) {
     const Buffers buffers = testbed_.buffers();
     const char no_state = 0;  // A built-in operator is an empty struct.
+    const void* op = testbed_.own_operator() != nullptr ? testbed_.own_operator()->bytes() : &no_state;
     check(enqueue(make_plan(config, testbed_.problem(), device_.limits, module.kernels.limits, buffers),
-                  module.kernels, &no_state, side_streams_, stream));
+                  module.kernels, op, side_streams_, stream));
     if (host_bytes > 0)
       check(
           cudaMemcpyAsync(host_states_.data(), buffers.partials, host_bytes, cudaMemcpyDeviceToHost, stream));
@@ -89,6 +93,7 @@ Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
 }
 
 std::vector<Peer> JobMaker::peers() const {
+  if (testbed_.own_operator() != nullptr) return {};
   const Buffers buffers = testbed_.buffers();
   return peers_for({testbed_.workload().op, testbed_.workload().type, testbed_.problem(), buffers.input,
                     buffers.offsets, buffers.output});

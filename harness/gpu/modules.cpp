@@ -4,6 +4,7 @@
 
 #include "harness/catalog.hpp"
 #include "harness/compile/cache.hpp"
+#include "harness/compile/own_units.hpp"
 #include "redtune/plan.hpp"
 
 namespace redtune::harness {
@@ -20,8 +21,16 @@ std::vector<std::string> Modules::source_hashes() const {
   return hashes;
 }
 
-Unit Modules::unit_of(const Workload& workload, Variant variant, u32 tree) const {
-  return variant_unit(trees_.at(tree), variant, workload.layout, workload.op, workload.type,
+std::shared_ptr<const SourceTree> Modules::tree_for(const Workload& workload, u32 tree) {
+  const std::optional<OperatorSpec>& own = workload.own_operator;
+  if (!own) return trees_.at(tree);
+  std::shared_ptr<const SourceTree>& made = own_trees_[{own->file, own->expression, tree}];
+  if (!made) made = tree_with_operator(*trees_.at(tree), *own);
+  return made;
+}
+
+Unit Modules::unit_of(const Workload& workload, Variant variant, u32 tree) {
+  return variant_unit(tree_for(workload, tree), variant, workload.layout, workload.op, workload.type,
                       device_.architecture);
 }
 
@@ -36,26 +45,29 @@ void Modules::request(const Workload& workload, const std::vector<std::string>& 
 }
 
 const Module& Modules::load(const Workload& workload, Variant variant, u32 tree) {
+  const std::string op = workload.own_operator ? tree_for(workload, tree)->hash : workload.op;
   const auto [entry, is_new] =
-      loaded_.try_emplace({workload.op, workload.type, workload.layout == Layout::whole, variant, tree});
+      loaded_.try_emplace({op, workload.type, workload.layout == Layout::whole, variant, tree});
   Module& module = entry->second;
   if (!is_new) return module;
   // The pool keeps the binary, which the library may go on reading.
-  const std::shared_future<Binary> compiled =
-      pool_.submit(unit_of(workload, variant, tree), CompilePool::Urgency::now);
-  const Binary& binary = compiled.get();
-  module.error = binary.error;
+  const std::shared_future<Binary> compiled = compile(unit_of(workload, variant, tree));
+  return module = load_module(compiled.get(), compiled.get().symbols.size(), device_);
+}
+
+Module load_module(const Binary& binary, size_t count, const DeviceLimits& device) {
+  Module module{binary.error};
   if (!module.error.empty()) return module;
   try {
     cudaLibrary_t library = nullptr;
     check(cudaLibraryLoadData(&library, binary.cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
     module.library.reset(library);
-    for (size_t i = 0; i < binary.symbols.size(); ++i) {
+    for (size_t i = 0; i < count; ++i) {
       cudaKernel_t kernel = nullptr;
       check(cudaLibraryGetKernel(&kernel, library, binary.symbols[i].c_str()));
       (i == 0 ? module.kernels.main : module.kernels.partials) = kernel;
     }
-    check(open_kernels(module.kernels, device_));
+    check(open_kernels(module.kernels, device));
   } catch (const CudaError& error) {
     module.error = std::string("does not load: ") + error.what();
   }

@@ -18,6 +18,9 @@ struct Module {
   std::unique_ptr<CUlib_st, Releaser<cudaLibraryUnload>> library;
 };
 
+// Its kernels are the binary's first `count` symbols. The binary must outlive it.
+Module load_module(const Binary& binary, size_t count, const DeviceLimits& device);
+
 class Modules {
  public:
   Modules(const std::vector<std::string>& kernel_dirs, const DeviceLimits& device);
@@ -30,11 +33,19 @@ class Modules {
 
   const Module& load(const Workload& workload, Variant variant, u32 tree);
 
+  std::shared_future<Binary> compile(Unit unit) {
+    return pool_.submit(std::move(unit), CompilePool::Urgency::now);
+  }
+
+  // With the workload's own operator in it, if it has one.
+  std::shared_ptr<const SourceTree> tree_for(const Workload& workload, u32 tree);
+
  private:
-  Unit unit_of(const Workload& workload, Variant variant, u32 tree) const;
+  Unit unit_of(const Workload& workload, Variant variant, u32 tree);
 
   DeviceLimits device_;
   std::vector<std::shared_ptr<const SourceTree>> trees_;
+  std::map<std::tuple<std::string, std::string, u32>, std::shared_ptr<const SourceTree>> own_trees_;
   std::map<std::tuple<std::string, Type, bool, Variant, u32>, Module> loaded_;
   CompilePool pool_;
 };

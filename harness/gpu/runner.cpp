@@ -96,6 +96,7 @@ void Runner::queue_step(Step step, Purpose purpose, u32 hold) {
   slot.hold = hold;
   slot.host_us = 0;
   flying_.push_back(&slot);
+  if (step.job->prepare) step.job->prepare(stream_);
   if (purpose == Purpose::audit) {
     poison_shared_memory(device_.limits, stream_);
   } else {

@@ -24,10 +24,10 @@ __global__ void hold_kernel(volatile Latch* latch, u32 number) {
   }
 }
 
-__global__ void poison_kernel(u32 words) {
+__global__ void poison_kernel(u32 words, u32 word) {
   extern __shared__ u32 shared_words[];
   volatile u32* shared = shared_words;
-  for (u32 i = threadIdx.x; i < words; i += blockDim.x) shared[i] = ~0U;
+  for (u32 i = threadIdx.x; i < words; i += blockDim.x) shared[i] = word;
 }
 
 // Each tile of the input comes with an equal share of the output.
@@ -67,11 +67,11 @@ void launch_hold(Latch* latch, u32 number, cudaStream_t stream) {
   check(cudaGetLastError());
 }
 
-void poison_shared_memory(const DeviceLimits& device, cudaStream_t stream) {
+void poison_shared_memory(const DeviceLimits& device, cudaStream_t stream, u32 word) {
   const u32 bytes = device.max_block_shared_bytes;
   check(cudaFuncSetAttribute(poison_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              static_cast<int>(bytes)));
-  poison_kernel<<<2 * device.multiprocessors, 1024, bytes, stream>>>(bytes / 4);
+  poison_kernel<<<2 * device.multiprocessors, 1024, bytes, stream>>>(bytes / 4, word);
   check(cudaGetLastError());
 }
 

@@ -18,8 +18,8 @@ struct Latch {
 // Keeps the stream busy until the host has queued what follows, so that host latency is in no window.
 void launch_hold(Latch* latch, u32 number, cudaStream_t stream);
 
-// Fills every multiprocessor's shared memory with NaNs, which the next kernel finds there.
-void poison_shared_memory(const DeviceLimits& device, cudaStream_t stream);
+// Fills every multiprocessor's shared memory with NaNs, or another word, which the next kernel finds there.
+void poison_shared_memory(const DeviceLimits& device, cudaStream_t stream, u32 word = ~0U);
 
 struct MoveShape {
   u32 threads = 256;

@@ -9,6 +9,7 @@
 #include "harness/data/trials.hpp"
 #include "harness/errors.hpp"
 #include "harness/gpu/fill.hpp"
+#include "harness/gpu/own_operator.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -18,11 +19,11 @@ constexpr u64 spare_bytes = 64 << 20;  // For scratch and code.
 
 // Where each part of Testbed::results_ starts.
 struct ResultPlaces {
-  explicit ResultPlaces(const Problem& problem)
+  ResultPlaces(const Problem& problem, const ResultFormat& format)
       : expected(output + round_up(written_bytes(problem), alignment) + guard_bytes),
         previous(expected + round_up(written_bytes(problem), alignment)),
         tolerances(previous + round_up(written_bytes(problem), alignment)),
-        end(tolerances + output_count(problem) * sizeof(double)) {}
+        end(tolerances + written_bytes(problem) / format.bytes() * sizeof(double)) {}
 
   u64 output = guard_bytes;
   u64 expected;
@@ -41,7 +42,7 @@ Testbed::Testbed(cudaStream_t stream) : stream_(stream), claim_(sizeof(u32)) {
 }
 
 void Testbed::allocate(u64 input_bytes) {
-  const u64 result_bytes = ResultPlaces(problem_).end;
+  const u64 result_bytes = ResultPlaces(problem_, format_).end;
   if (input_bytes <= input_.size() && result_bytes <= results_.size()) return;
   input_ = {};
   results_ = {};
@@ -58,10 +59,11 @@ void Testbed::allocate(u64 input_bytes) {
   results_.reserve(result_bytes);
 }
 
-void Testbed::set_up(const Workload& workload, u64 seed) {
+void Testbed::set_up(const Workload& workload, u64 seed, OwnOperator* own_operator) {
   workload_ = workload;
+  own_operator_ = own_operator;
   problem_ = problem_of(workload);
-  format_ = result_format(workload.op, workload.type);
+  format_ = own_operator != nullptr ? own_operator->format() : result_format(workload.op, workload.type);
   const u64 element_bytes = problem_.traits.element_bytes;
   const u64 margin_bytes = guard_bytes + workload.misalign * element_bytes;
   offsets_place_ = round_up(2 * margin_bytes + extent_of(problem_) * element_bytes, alignment);
@@ -82,9 +84,10 @@ void Testbed::set_up(const Workload& workload, u64 seed) {
       copy_in(input_.data() + offsets_place_, offsets_.data(), bytes);
     }
   }
-  check(cudaMemsetAsync(results_.data(), 0, ResultPlaces(problem_).expected, stream_));
-  timing_pattern_ = timing_pattern(workload.op, workload.type, seed);
-  timing_expected_ = reference(workload.op, problem_, offsets_, timing_pattern_);
+  check(cudaMemsetAsync(results_.data(), 0, ResultPlaces(problem_, format_).expected, stream_));
+  timing_pattern_ = own_operator != nullptr ? operator_patterns(workload.type, seed).front()
+                                            : timing_pattern(workload.op, workload.type, seed);
+  timing_expected_ = expected_of(timing_pattern_);
   timing_loaded_ = false;
   load_timing_data();
 }
@@ -94,11 +97,21 @@ void Testbed::copy_in(void* to, const void* from, u64 bytes) {
   check(cudaStreamSynchronize(stream_));
 }
 
-void Testbed::upload(const Pattern& pattern, const Expected& expected) {
+void Testbed::fill(const Pattern& pattern) {
   const Buffers where = buffers();
   const u64 margin = guard_bytes / problem_.traits.element_bytes + workload_.misalign;
   fill_input(const_cast<void*>(where.input), margin, problem_, where.offsets, pattern, stream_);
-  const ResultPlaces places(problem_);
+}
+
+Expected Testbed::expected_of(const Pattern& pattern) {
+  if (own_operator_ == nullptr) return reference(workload_.op, problem_, offsets_, pattern);
+  fill(pattern);
+  return own_operator_->reference(problem_, buffers());
+}
+
+void Testbed::upload(const Pattern& pattern, const Expected& expected) {
+  fill(pattern);
+  const ResultPlaces places(problem_, format_);
   copy_in(results_.data() + places.expected, expected.results.data(), expected.results.size());
   copy_in(results_.data() + places.tolerances, expected.tolerances.data(),
           expected.tolerances.size() * sizeof(double));
@@ -108,7 +121,7 @@ void Testbed::upload(const Pattern& pattern, const Expected& expected) {
 
 void Testbed::load(const Pattern& pattern) {
   timing_loaded_ = false;
-  upload(pattern, reference(workload_.op, problem_, offsets_, pattern));
+  upload(pattern, expected_of(pattern));
 }
 
 void Testbed::load_timing_data() {
@@ -130,13 +143,13 @@ Buffers Testbed::buffers() const {
 }
 
 void Testbed::inspect(const Job& job, Inspection::Mode mode, Receipt* receipt) {
-  const ResultPlaces places(problem_);
+  const ResultPlaces places(problem_, format_);
   char* results = results_.data();
   *receipt = {};
   launch_inspection(
       {.mode = mode,
        .format = format_,
-       .outputs = output_count(problem_),
+       .outputs = written_bytes(problem_) / format_.bytes(),
        .output = results + places.output,
        .expected = results + places.expected,
        .tolerances = has_tolerances_ ? reinterpret_cast<double*>(results + places.tolerances) : nullptr,
@@ -153,7 +166,9 @@ void Testbed::inspect(const Job& job, Inspection::Mode mode, Receipt* receipt) {
 
 std::string Testbed::explain(const Receipt& receipt) const {
   const std::string which =
-      output_count(problem_) == 1 ? "the result" : fmt::format("output {}", receipt.place);
+      output_count(problem_) == 1
+          ? "the result"
+          : fmt::format("output {}", receipt.place * format_.bytes() / problem_.traits.result_bytes);
   const std::string data = describe(loaded_);
   switch (receipt.flaw) {
     case Flaw::never_written: return which + " was never written";
@@ -165,7 +180,8 @@ std::string Testbed::explain(const Receipt& receipt) const {
     default: break;
   }
   u64 expected[2] = {};
-  const char* stored = results_.data() + ResultPlaces(problem_).expected + receipt.place * format_.bytes();
+  const char* stored =
+      results_.data() + ResultPlaces(problem_, format_).expected + receipt.place * format_.bytes();
   check(cudaMemcpy(expected, stored, format_.bytes(), cudaMemcpyDeviceToHost));
   return fmt::format("{} is {}, not {}, on {}", which, describe_result(format_, receipt.actual),
                      describe_result(format_, expected), data);

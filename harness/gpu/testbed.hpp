@@ -11,12 +11,14 @@
 
 namespace redtune::harness {
 
+class OwnOperator;
+
 class Testbed {
  public:
   explicit Testbed(cudaStream_t stream);
 
   // Allocates, and loads the timing data. Throws InputError if the GPU has no room.
-  void set_up(const Workload& workload, u64 seed);
+  void set_up(const Workload& workload, u64 seed, OwnOperator* own_operator = nullptr);
 
   void load(const Pattern& pattern);
   void load_timing_data();
@@ -26,6 +28,7 @@ class Testbed {
 
   const Workload& workload() const { return workload_; }
   const Problem& problem() const { return problem_; }
+  const OwnOperator* own_operator() const { return own_operator_; }
   Buffers buffers() const;
   // read_bytes(problem()) can be read from here.
   const void* aligned_input() const { return input_.data() + guard_bytes; }
@@ -36,11 +39,14 @@ class Testbed {
 
  private:
   void allocate(u64 input_bytes);
+  void fill(const Pattern& pattern);
+  Expected expected_of(const Pattern& pattern);
   void upload(const Pattern& pattern, const Expected& expected);
   void copy_in(void* to, const void* from, u64 bytes);
 
   cudaStream_t stream_;
   Workload workload_;
+  OwnOperator* own_operator_ = nullptr;
   Problem problem_;
   ResultFormat format_;
   std::vector<i64> offsets_;

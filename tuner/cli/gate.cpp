@@ -16,6 +16,7 @@
 #include "tuner/input/values.hpp"
 #include "tuner/output/text.hpp"
 #include "tuner/report_json.hpp"
+#include "tuner/user/spec_file.hpp"
 #include "tuner/worker/supervisor.hpp"
 
 namespace redtune::cli {
@@ -60,6 +61,9 @@ class Gate {
     for (const char* name : {"--device", "--cache", "--seed", "--kernel-dir", "--launch-timeout"}) {
       candidate->excludes(name);
     }
+    add_flag_value(app, "--kernel", "KERNEL.json", "Where the spec of the baseline's kernel is now",
+                   [this](Text text) { kernel_ = text; })
+        ->excludes(candidate);
     default_to_report(app);
     add_flag_value(app, "--threshold", "PERCENT", "The slow-down that is allowed (default 2%)",
                    [this](Text text) { tolerance_.threshold = tuner::parse_percentage(text); });
@@ -74,7 +78,8 @@ class Gate {
   int run() const {
     for (const Output& output : outputs_) check_output(output.path);
     if (candidate_) return present(gate::compare_files(baseline_, *candidate_, tolerance_));
-    const gate::Baseline baseline = gate::read_baseline(baseline_);
+    gate::Baseline baseline = gate::read_baseline(baseline_);
+    tuner::reread_kernels(baseline.report, kernel_);
     if (!update_) return present(gate::measure_and_compare(baseline, rig_for(baseline), tolerance_));
 
     tuner::check_writable(baseline_);
@@ -122,6 +127,7 @@ class Gate {
   std::string baseline_;
   std::optional<std::string> candidate_;
   std::optional<std::string> against_;
+  std::optional<std::string> kernel_;
   bool update_ = false;
   gate::Tolerance tolerance_;
   std::vector<Output> outputs_;

@@ -75,6 +75,8 @@ class Tune {
         replay_ ? std::optional(tuner::read_report(*replay_)) : std::nullopt;
     const tuner::Job job = recording ? replayed_job(*recording) : job_on(workload_.requests());
 
+    check_sources_are_kept(job.requests);
+
     Gpus gpus = recording ? Gpus(*recording) : Gpus(job.settings, common_.all_devices());
     if (const auto journal = journal_path()) gpus.keep_journals(*journal, resume_, job.settings);
     tuner::RunResult run = [&] {
@@ -108,6 +110,7 @@ class Tune {
     job.settings.warm_cache = warm;
     job.settings.seed = recording.environment.seed;
     for (tuner::Request& request : job.requests) {
+      if (request.workload.kernel) throw InputError("a kernel of your own cannot be replayed");
       if (request.range)
         throw InputError(
             "a range measures sizes that no report keeps, so it cannot be replayed; give one size, or no "
@@ -133,6 +136,16 @@ class Tune {
     }
     if (resume_ && !journal_path())
       throw InputError("--resume needs -o or --header with a file, beside which the journal lies");
+  }
+
+  void check_sources_are_kept(const std::vector<tuner::Request>& requests) const {
+    for (const tuner::Request& request : requests) {
+      const harness::KernelSpec kernel = request.workload.kernel.value_or(harness::KernelSpec{});
+      const std::string header = request.workload.own_operator.value_or(harness::OperatorSpec{}).file;
+      for (const auto& output : {report_, header_}) {
+        if (output) tuner::check_not_an_input(*output, {kernel.file, kernel.source, header});
+      }
+    }
   }
 
   // None beside a device or a pipe, or a link such as /dev/stdout.

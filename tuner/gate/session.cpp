@@ -53,7 +53,7 @@ Session::Session(const Baseline& baseline, const Rig& rig, Findings& findings)
   for (size_t i = 0; i < findings.workloads.size(); ++i) {
     const std::optional<Winner>& best = baseline.report.workloads[i].best;
     if (!best) continue;
-    if (harness::config_of(best->config)) {
+    if (harness::config_of(best->config) || is_own(baseline.report.workloads[i].workload, best->config)) {
       jobs_.push_back({i, {{.candidate = best->config}, {.kind = Subject::Kind::empty}}});
     } else {
       findings.workloads[i].judgement = {.cause = "the winner's variant no longer exists: " +

@@ -8,6 +8,7 @@
 
 #include "harness/catalog.hpp"
 #include "tuner/input/values.hpp"
+#include "tuner/user/spec_file.hpp"
 
 namespace redtune::tuner {
 
@@ -98,7 +99,19 @@ Request parse_request(const WorkloadFields& fields) {
   if (fields.contains("lengths") || fields.contains("offsets")) workload.layout = Layout::segments;
   read("layout",
        [&](Text text) { workload.layout = static_cast<Layout>(parse_choice(text, harness::layout_names)); });
-  read("op", [&](Text text) { workload.op = parse_operator(text); });
+  if (fields.contains("kernel")) {
+    KernelFile file = read_kernel_file(fields.at("kernel"));
+    workload.op = file.spec.op;
+    workload.type = file.spec.type;
+    workload.kernel = std::move(file.spec);
+    request.kernel_axes = std::move(file.axes);
+  }
+  read("operator", [&](Text text) {
+    if (!fields.contains("op")) throw InputError("needs op, to say which operator in the header is meant");
+    workload.own_operator = parse_operator_spec(text, fields.at("op"));
+    workload.op = harness::plain_name(workload.own_operator->expression);
+  });
+  if (!workload.own_operator) read("op", [&](Text text) { workload.op = parse_operator(text); });
   read("type",
        [&](Text text) { workload.type = static_cast<Type>(parse_choice(text, harness::type_names)); });
   read("shape", [&](Text text) { parse_shape(text, request); });
@@ -116,6 +129,9 @@ Request parse_request(const WorkloadFields& fields) {
   check_segments(workload);
   if (!request.range && workload.pitch == workload.shape.back())
     workload.pitch = 0;  // One name for one workload.
+  if (workload.kernel) check_fits(*workload.kernel, workload);
+  if (workload.kernel && request.range)
+    throw InputError("a kernel of your own is tuned at one size, not a range; a suite can list several");
   return request;
 }
 
@@ -129,6 +145,7 @@ std::string workload_name(const Workload& workload) {
   if (workload.offset_bytes != 0) name += fmt::format("/offset-type=i{}", 8 * workload.offset_bytes);
   if (workload.pitch != 0) name += fmt::format("/pitch={}", workload.pitch);
   if (workload.misalign != 0) name += fmt::format("/misalign={}", workload.misalign);
+  if (workload.kernel) name += "/kernel=" + harness::plain_name(workload.kernel->kernel);
   return name;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "harness/workload.hpp"
+#include "tuner/input/axes.hpp"
 
 namespace redtune::tuner {
 
@@ -28,6 +29,8 @@ inline constexpr auto workload_keys = std::to_array<WorkloadKey>({
     {"offset-type", "i32|i64", "The type of the offsets (default: the narrowest that fits)"},
     {"pitch", "N", "Elements from one row to the next (default: no padding)"},
     {"misalign", "N", "Elements by which the input starts past a 256-byte boundary (default 0)"},
+    {"kernel", "KERNEL.json", "A kernel of your own, to tune beside the built-in ones"},
+    {"operator", "FILE", "The header of an operator of your own, which --op then names"},
 });
 
 using WorkloadFields = std::map<std::string, std::string>;
@@ -44,6 +47,7 @@ struct Request {
   harness::Workload workload;  // At the largest size, if there is a range.
   std::optional<SizeRange> range;
   std::vector<Config> configs;  // If there are any, they take the place of the run's space.
+  Axes kernel_axes;             // What the spec of a user's kernel gives.
 };
 
 // Throws InputError for a bad value, and for values that do not go together.

@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "tuner/built_in.hpp"
 #include "tuner/files.hpp"
 #include "tuner/input/axes.hpp"
+#include "tuner/input/members.hpp"
 #include "tuner/input/values.hpp"
 
 namespace redtune::tuner {
@@ -19,32 +18,6 @@ using harness::InputError;
 using nlohmann::json;
 
 namespace {
-
-// An object's members by their proper names, whatever the letter case, and with _ taken for -.
-std::map<std::string, const json*> members(const json& object, std::span<const std::string_view> known) {
-  if (!object.is_object()) {
-    throw InputError(fmt::format("found {}, not an object with keys from: {}", object.type_name(),
-                                 fmt::join(known, ", ")));
-  }
-  std::map<std::string, const json*> found;
-  for (const auto& member : object.items()) {
-    std::string key = member.key();
-    std::ranges::replace(key, '_', '-');
-    key = in_context("unknown key", [&] { return known[parse_choice(key, known)]; });
-    if (member.value().is_null()) continue;
-    if (!found.emplace(key, &member.value()).second)
-      throw InputError(fmt::format("key '{}' is given twice", key));
-  }
-  return found;
-}
-
-std::string scalar_text(const json& value) {
-  if (value.is_string()) return value.get<std::string>();
-  if (!value.is_number()) throw InputError(fmt::format("found {}, not text or a number", value.type_name()));
-  // Scripts write whole numbers as 1e6 or 4096.0.
-  const bool whole = value.is_number_float() && std::trunc(value.get<double>()) == value.get<double>();
-  return whole ? fmt::format("{:.0f}", value.get<double>()) : value.dump();
-}
 
 // The value as its flag would take it.
 std::string field_text(const std::string& key, const json& value) {
@@ -70,7 +43,9 @@ Request parse_entry(const json& entry, const std::filesystem::path& folder) {
   for (const auto& member : given) {
     fields[member.first] = in_context(member.first, [&] { return field_text(member.first, *member.second); });
   }
-  if (fields.contains("offsets")) fields["offsets"] = (folder / fields["offsets"]).string();
+  for (const char* key : {"offsets", "kernel", "operator"}) {
+    if (fields.contains(key)) fields[key] = (folder / fields[key]).string();
+  }
   Request request = parse_request(fields);
   if (configs) request.configs = in_context("configs", [&] { return parse_configs(*configs.mapped()); });
   return request;

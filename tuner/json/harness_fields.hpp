@@ -43,6 +43,28 @@ void fields(auto& io, harness::LengthLaw& law) {
   io("max", law.max);
 }
 
+void fields(auto& io, harness::KernelSpec& spec) {
+  io("file", spec.file);
+  io("source", spec.source);
+  io("include", spec.include);
+  io("kernel", spec.kernel);
+  io("op", spec.op);
+  io("type", Named{spec.type, harness::type_names});
+  io("arguments", spec.arguments);
+  io("finish", Named{spec.finish, harness::finish_names});
+  io("elements_per_block", spec.elements_per_block);
+  io("rows_per_block", spec.rows_per_block);
+  io("shared_bytes", spec.shared_bytes);
+  io("swept", spec.swept);
+  io("tied", spec.tied);
+  io("constraints", spec.constraints);
+}
+
+void fields(auto& io, harness::OperatorSpec& spec) {
+  io("file", spec.file);
+  io("expression", spec.expression);
+}
+
 void fields(auto& io, harness::Workload& workload) {
   io("layout", Named{workload.layout, harness::layout_names});
   io("op", workload.op);
@@ -53,6 +75,8 @@ void fields(auto& io, harness::Workload& workload) {
   io.optional("lengths", workload.lengths, workload.lengths != harness::LengthLaw{});
   io.optional("offsets_file", workload.offsets_file, !workload.offsets_file.empty());
   io.optional("offset_bytes", workload.offset_bytes, workload.offset_bytes != 0);
+  io.optional("kernel", workload.kernel, workload.kernel.has_value());
+  io.optional("operator", workload.own_operator, workload.own_operator.has_value());
 }
 
 void fields(auto& io, Problem& problem) {
@@ -83,6 +107,7 @@ void fields(auto& io, harness::Candidate& candidate, Dim3* launched_grid = nullp
   io("grid_rule", candidate.grid);
   io("shared_bytes", candidate.shared_bytes);
   io("streams", candidate.streams);
+  io.optional("parameters", candidate.parameters, !candidate.parameters.empty());
 }
 
 }  // namespace redtune::tuner::json

@@ -1,10 +1,13 @@
 #include "tuner/search/bench.hpp"
 
 #include <cmath>
+#include <future>
 
 #include "harness/catalog.hpp"
 #include "tuner/input/request.hpp"
 #include "tuner/replay.hpp"
+#include "tuner/user/configs.hpp"
+#include "tuner/user/precompile.hpp"
 
 namespace redtune::tuner {
 
@@ -33,7 +36,7 @@ Verdict verdict_of(const Outcome& outcome) {
 
 std::vector<Outcome> measure_pool(const Bench& bench, Space& space, const Pool& pool, Batch batch) {
   if (pool.empty()) return {};
-  for (const size_t index : pool) batch.subjects.push_back(subject_of(space.trials[index].config));
+  for (const size_t index : pool) batch.subjects.push_back({.candidate = candidate_of(space.trials[index])});
   return measure(bench, space, batch);
 }
 
@@ -46,6 +49,15 @@ void remove_failed(const Space& space, Pool& pool) {
 Space open_space(const Bench& bench, const harness::Workload& workload, const Axes& axes) {
   Space space = {.rules = bench.rules, .workload = workload, .name = workload_name(workload)};
   bench.progress.step(space.name, "preparing", 0, 1);
+  if (workload.kernel) {
+    const std::set<std::string> definitions = add_kernel_configs(space, axes);
+    // Meanwhile the worker starts its context and makes the data.
+    auto compiled = std::async(std::launch::async, precompile, *workload.kernel, definitions,
+                               bench.rules.device.limits.architecture, bench.budget.left_s() / 2);
+    space.prepared = bench.measurer.prepare(workload, {});
+    compiled.get();
+    return space;
+  }
   space.prepared =
       bench.measurer.prepare(workload, variants_needed(axes, workload, bench.rules.device.limits));
   add_configs(space, axes);

@@ -9,6 +9,7 @@
 #include "tuner/describe.hpp"
 #include "tuner/metrics.hpp"
 #include "tuner/search/race.hpp"
+#include "tuner/user/configs.hpp"
 
 namespace redtune::tuner {
 
@@ -58,7 +59,7 @@ std::optional<Timing> timing_or_warning(Space& space, std::string_view what, con
 
 CandidateResult result_of(const Trial& trial) {
   const bool timed = trial.verdict == Verdict::ok;
-  return {.config = harness::candidate_of(trial.config),
+  return {.config = candidate_of(trial),
           .launched_grid = trial.launched_grid,
           .verdict = trial.verdict,
           .reason = timed ? std::string(trial.bar) : trial.reason,
@@ -77,7 +78,7 @@ std::vector<std::string> failure_warnings(const Space& space) {
   for (const auto& [verdict, pool] : failures) {
     const Trial& first = space.trials[pool.front()];
     warnings.push_back(fmt::format("{} {}, such as {}: {}", pool.size(), name_of(verdict),
-                                   describe(harness::candidate_of(first.config)), first.reason));
+                                   describe(candidate_of(first)), first.reason));
   }
   return warnings;
 }
@@ -99,7 +100,7 @@ void add_findings(WorkloadResult& result, const Space& space) {
 std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Pool& ties) {
   bench.progress.step(space.name, "confirming", 0, 1);
   std::vector<Subject> subjects;
-  if (!ties.empty()) subjects.push_back(subject_of(space.trials[ties.front()].config));
+  if (!ties.empty()) subjects.push_back({.candidate = candidate_of(space.trials[ties.front()])});
   subjects.push_back({.kind = Subject::Kind::floor});
   subjects.push_back({.kind = Subject::Kind::empty});
   subjects.push_back(subject_of(default_config(space.prepared.problem, space.rules.device.limits)));
@@ -116,10 +117,9 @@ std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Po
       record(space.trials[winner.original], *outcome);
       return std::nullopt;
     }
-    Winner& best = result.best.emplace(Winner{harness::candidate_of(winner.config), winner.launched_grid});
+    Winner& best = result.best.emplace(Winner{candidate_of(winner), winner.launched_grid});
     best.timing = timing_of(outcome++->samples_us);
-    for (size_t i = 1; i < ties.size(); ++i)
-      best.ties.push_back(harness::candidate_of(space.trials[ties[i]].config));
+    for (size_t i = 1; i < ties.size(); ++i) best.ties.push_back(candidate_of(space.trials[ties[i]]));
   }
   result.floor = timing_or_warning(space, "the floor", *outcome++).value_or(Timing{});
   result.empty_kernel = timing_or_warning(space, "the empty kernel", *outcome++).value_or(Timing{});
@@ -137,6 +137,7 @@ WorkloadResult tune_workload(const Bench& bench, const harness::Workload& worklo
   check_any_legal(space);
   for (;;) {
     const Pool finalists = find_finalists(bench, space);
+    if (finalists.empty() && workload.kernel) check_any_ran(space);
     const Pool ties = choose(bench, space, finalists);
     if (ties.empty() && !finalists.empty()) continue;
     if (std::optional<WorkloadResult> result = confirm(bench, space, ties)) {

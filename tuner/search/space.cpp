@@ -173,6 +173,10 @@ size_t add_config(Space& space, const Config& config) {
   return index;
 }
 
+harness::Candidate candidate_of(const Trial& trial) {
+  return trial.own ? *trial.own : harness::candidate_of(trial.config);
+}
+
 Plan plan_of(const Config& config, const harness::Prepared& prepared, const DeviceLimits& device) {
   return make_plan(config, prepared.problem, device, compiled_of(prepared, config.variant).limits);
 }

@@ -34,7 +34,10 @@ struct Trial {
   double bound_us = 0;
   bool audited = false;
   std::vector<double> samples_us;
+  std::optional<harness::Candidate> own;  // For a user's kernel, in place of `config`.
 };
+
+harness::Candidate candidate_of(const Trial& trial);
 
 // Whether the config should have run, and did not or gave a wrong result.
 constexpr bool is_failure(Verdict verdict) { return verdict >= Verdict::compile_failed; }

@@ -18,6 +18,7 @@ enum class Topic {
   expect,
   prepare,
   measure,
+  probe,
   // Replies
   done,
   heartbeat,

@@ -135,6 +135,16 @@ std::vector<Outcome> Session::measure(const harness::Batch& batch) {
   }
 }
 
+harness::Observation Session::probe(const harness::Probe& probe) {
+  with_second_try("starting the worker", [&] { open(); });
+  try {
+    return decoded<harness::Observation>(call(Topic::probe, probe));
+  } catch (const DeviceLost&) {
+    worker_ = {};
+    throw;
+  }
+}
+
 void Session::refresh() {
   if (worker_.has_measured) worker_ = {};
 }

@@ -12,7 +12,7 @@
 namespace redtune::tuner::worker {
 
 // Starting or preparing is tried twice, and then is CannotMeasure: no config has run yet to take the blame.
-class Session {
+class Session final : public harness::Prober {
  public:
   Session(harness::Settings settings, WorkerOptions options);
 
@@ -22,6 +22,7 @@ class Session {
 
   // Throws DeviceLost. The next call then gets a new worker.
   std::vector<harness::Outcome> measure(const harness::Batch& batch);
+  harness::Observation probe(const harness::Probe& probe) override;
 
   // Makes sure that the next batch is its worker's first.
   void refresh();

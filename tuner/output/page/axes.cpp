@@ -11,12 +11,16 @@
 namespace redtune::tuner::page {
 namespace {
 
-constexpr std::array axis_names = {"variant", "block", "grid", "shared bytes", "streams"};
+constexpr std::array axis_names = {"variant", "block", "grid", "shared bytes", "streams", "parameters"};
 using Values = std::array<std::string, axis_names.size()>;
 
 Values values_of(const harness::Candidate& config) {
-  return {config.variant, describe(config.block), describe(config.grid), describe_count(config.shared_bytes),
-          std::to_string(config.streams)};
+  return {config.variant,
+          describe(config.block),
+          describe(config.grid),
+          describe_count(config.shared_bytes),
+          std::to_string(config.streams),
+          config.parameters};
 }
 
 struct Timed {
@@ -64,7 +68,8 @@ Markup axes_section(const WorkloadResult& result) {
   }
   std::vector<Row> rows;
   rows.reserve(axis_names.size());
-  for (size_t axis = 0; axis < axis_names.size(); ++axis) rows.push_back(row_of(result, configs, axis));
+  for (size_t axis = 0; axis < axis_names.size() - (result.workload.kernel ? 0 : 1); ++axis)
+    rows.push_back(row_of(result, configs, axis));
   return markup(
       "<h3>How much each axis matters</h3>\n<p>The slowest time over the fastest, within each set of timed "
       "configs "

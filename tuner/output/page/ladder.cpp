@@ -47,7 +47,7 @@ Row row_of(const Report& report, const WorkloadResult& result, const CandidateRe
              is_winner(result, rung) ? "winner" : ""};
   const auto compiled = result.variants.find(rung.config.variant);
   row.cells.emplace_back(timed ? describe(rung.config).substr(rung.config.variant.size() + 1) : "");
-  row.cells.emplace_back(timed ? cell(100 * rung.occupancy, 0, "%") : "-");
+  row.cells.emplace_back(timed && rung.occupancy > 0 ? cell(100 * rung.occupancy, 0, "%") : "-");
   row.cells.emplace_back(
       compiled == result.variants.end() ? "-" : std::to_string(compiled->second.limits.registers));
   return row;

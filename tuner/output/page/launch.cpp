@@ -46,7 +46,9 @@ std::string header_of(const Report& report, const WorkloadResult& result) {
 Markup launch_section(const Report& report, const WorkloadResult& result) {
   if (!result.best) return markup("<h3>The winning launch</h3>\n<p>No config was right.</p>\n");
   const Winner& best = *result.best;
-  std::string resources = fmt::format("Occupancy {:.0f}%", 100 * winner_as_candidate(result).occupancy);
+  std::string resources = result.workload.kernel
+                              ? "From " + printable(result.workload.kernel->source)
+                              : fmt::format("Occupancy {:.0f}%", 100 * winner_as_candidate(result).occupancy);
   if (const auto compiled = result.variants.find(best.config.variant); compiled != result.variants.end()) {
     const KernelLimits& limits = compiled->second.limits;
     resources += fmt::format(", {} registers a thread, {} bytes of static shared memory", limits.registers,
@@ -56,8 +58,8 @@ Markup launch_section(const Report& report, const WorkloadResult& result) {
   Markup section = markup("<h3>The winning launch</h3>\n<p><b>{}</b>. {}.</p>\n{}", describe(best.config),
                           resources, copyable(geometry_of(best)));
   // An old report may name a variant that is gone.
-  if (harness::config_of(best.config)) {
-    section += markup("<details><summary>As a header for the library</summary>\n{}</details>\n",
+  if (harness::config_of(best.config) || result.workload.kernel) {
+    section += markup("<details><summary>As a header</summary>\n{}</details>\n",
                       copyable(header_of(report, result)));
   }
   return section;

@@ -1,0 +1,118 @@
+#include "harness/compile/own_units.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <charconv>
+
+#include "harness/errors.hpp"
+#include "harness/user/device_code.hpp"
+
+namespace redtune::harness {
+namespace {
+
+constexpr std::pair<std::string_view, std::string_view> embedded[] = {
+#include "harness/embedded_own.inc"
+};
+
+constexpr const char* cccl_include = REDTUNE_TOOLKIT_INCLUDE "/cccl";
+
+DeviceCode device_code(SourceRequest request, SourceTree& tree) {
+  request.toolkit = {REDTUNE_TOOLKIT_INCLUDE, cccl_include};
+  DeviceCode code = extract_device_code(request);
+  tree.headers.merge(code.headers);
+  for (const auto& [name, text] : embedded) tree.headers.emplace(name, text);
+  return code;
+}
+
+std::string operator_object(const OperatorSpec& spec) {
+  return spec.expression + (spec.expression.ends_with('}') || spec.expression.ends_with(')') ? "" : "{}");
+}
+
+}  // namespace
+
+KernelSource::KernelSource(KernelSpec spec) : spec_(std::move(spec)), tree_(std::make_shared<SourceTree>()) {
+  std::string wanted = spec_.kernel;
+  for (const auto& [name, values] : spec_.swept) {
+    macros_.insert(name);
+    wanted += fmt::format(" {}", fmt::join(values, " "));
+  }
+  for (const auto& [name, expression] : spec_.tied) macros_.insert(name);
+  std::erase_if(macros_, [&](const std::string& name) { return words_in(spec_.kernel).contains(name); });
+  DeviceCode code = device_code({spec_.source, spec_.include, {}, wanted, macros_}, *tree_);
+  for (const std::string& name : macros_) {
+    if (code.words.contains(name)) continue;
+    throw InputError(fmt::format("{}: the parameter {} appears neither in '{}' nor in the code that it runs",
+                                 spec_.file, name, spec_.kernel));
+  }
+  tree_->hash = hash_of(tree_->headers);
+  text_ = code.include_line;
+  not_found_ = std::move(code.not_found);
+}
+
+Unit KernelSource::unit(const std::string& definitions, u32 architecture) const {
+  const Definitions values = parse_definitions(definitions);
+  std::string kernel;
+  for (std::string_view rest = spec_.kernel; !rest.empty();) {
+    const std::string word(rest.substr(0, std::max<size_t>(leading_word(rest).size(), 1)));
+    kernel += values.contains(word) ? values.at(word) : word;
+    rest.remove_prefix(word.size());
+  }
+  // Ours comes first, so that the user's macros cannot touch it.
+  std::string text = "#include \"redtune/own/type_codes.cuh\"\n";
+  for (const std::string& name : macros_) text += fmt::format("#define {} {}\n", name, values.at(name));
+  text += fmt::format("{}\n{}using RedtuneOwnCodes = redtune_own::Parameters<decltype(&{})>::Codes;\n", text_,
+                      line_directive(spec_.file), kernel);
+  Unit unit{tree_, text, {kernel, "&redtune_own::carrier<RedtuneOwnCodes>"}, usual_options(architecture)};
+  unit.options.push_back(fmt::format("-I{}", cccl_include));
+  return unit;
+}
+
+std::string KernelSource::explain(const std::string& error) const {
+  if (error.empty() || not_found_.empty()) return error;
+  return fmt::format("{}\nNot found, and left out: {}. The spec's \"include\" adds folders to search.", error,
+                     fmt::join(not_found_, ", "));
+}
+
+// Each code is mangled as Li<number>E.
+Signature signature_of(const Binary& kernel) {
+  const std::string& name = kernel.symbols.at(1);
+  Signature signature;
+  for (size_t place = name.find("Li"); place != std::string::npos; place = name.find("Li", place + 2)) {
+    int code = 0;
+    if (std::from_chars(&name[place + 2], name.data() + name.size(), code).ec == std::errc{})
+      signature.push_back({static_cast<Type>(code % 16), (code & 16) != 0, (code & 32) != 0});
+  }
+  return signature;
+}
+
+std::shared_ptr<const SourceTree> tree_with_operator(const SourceTree& library, const OperatorSpec& spec) {
+  auto tree = std::make_shared<SourceTree>(library);
+  const DeviceCode code = device_code({.file = spec.file, .wanted = spec.expression}, *tree);
+  tree->headers["redtune/own/operator.hpp"] = fmt::format(
+      "#include \"redtune/operators.hpp\"\n{}\n{}using RedtuneOwnOperator = decltype({});\n"
+      "namespace redtune::own {{ using Operator = ::RedtuneOwnOperator; }}\n",
+      code.include_line, line_directive("--op"), operator_object(spec));
+  tree->hash = hash_of(tree->headers);
+  return tree;
+}
+
+Unit serial_unit(std::shared_ptr<const SourceTree> tree, const OperatorSpec& spec, Type type,
+                 u32 architecture) {
+  Unit unit{
+      std::move(tree),
+      fmt::format(
+          "#include \"redtune/own/operator.hpp\"\n#include \"redtune/own/serial.cuh\"\n{3}"
+          "static_assert(redtune::own::is_named<RedtuneOwnOperator>(\"{0}\"), \"its name must be {0}\");\n"
+          "__global__ void redtune_describe(redtune::own::Facts* facts) {{\n"
+          "  redtune::own::describe<RedtuneOwnOperator, {1}>({2}, facts);\n}}\n",
+          plain_name(spec.expression), cuda_name_of(type), operator_object(spec), line_directive("--op")),
+      {"redtune_describe"},
+      usual_options(architecture)};
+  for (const char* kernel : {"try_laws", "fold_parts", "fold_states"})
+    unit.kernels.push_back(
+        fmt::format("redtune::own::{}<RedtuneOwnOperator, {}>", kernel, cuda_name_of(type)));
+  return unit;
+}
+
+}  // namespace redtune::harness

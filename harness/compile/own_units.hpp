@@ -1,0 +1,37 @@
+// Users' kernels and operators as units for NVRTC.
+#pragma once
+
+#include "harness/compile/nvrtc.hpp"
+#include "harness/user/binding.hpp"
+
+namespace redtune::harness {
+
+// Reads the source once, for any number of compiles.
+class KernelSource {
+ public:
+  explicit KernelSource(KernelSpec spec);
+
+  // Its kernels are the user's, and the carrier of its signature.
+  [[nodiscard]] Unit unit(const std::string& definitions, u32 architecture) const;
+  // The compiler's complaint, with what may explain it.
+  [[nodiscard]] std::string explain(const std::string& error) const;
+
+ private:
+  KernelSpec spec_;
+  std::set<std::string> macros_;  // The parameters that are not template arguments.
+  std::shared_ptr<SourceTree> tree_;
+  std::string text_;
+  std::vector<std::string> not_found_;
+};
+
+Signature signature_of(const Binary& kernel);
+
+// A tree with the operator's header in it, as "redtune/own/operator.hpp". That names it
+// redtune::own::Operator.
+std::shared_ptr<const SourceTree> tree_with_operator(const SourceTree& library, const OperatorSpec& spec);
+
+// Its kernels are, in order: one that writes own::Facts, try_laws, fold_parts and fold_states.
+Unit serial_unit(std::shared_ptr<const SourceTree> tree, const OperatorSpec& spec, Type type,
+                 u32 architecture);
+
+}  // namespace redtune::harness

@@ -1,0 +1,71 @@
+// What a user says about a kernel or an operator of their own. docs/own-kernels.md explains each field.
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "redtune/problem.hpp"
+
+namespace redtune::harness {
+
+enum class KernelFinish { result, first, host, relaunch };
+inline constexpr std::array<std::string_view, 4> finish_names = {"result", "first", "host", "relaunch"};
+
+// An argument is one of these buffers, or else an expression.
+enum class Role { input, output, zeroed_output, partials, counter, zeroed_counter, value };
+inline constexpr std::array<std::string_view, 6> role_names = {"input",    "output",  "zeroed_output",
+                                                               "partials", "counter", "zeroed_counter"};
+
+struct KernelSpec {
+  std::string file;  // The spec itself. All paths are from the working directory.
+  std::string source;
+  std::vector<std::string> include;
+  std::string kernel;  // "reduce6<float, BLOCK>"
+  std::string op = "sum";
+  Type type = Type::f32;
+  std::vector<std::string> arguments;
+  KernelFinish finish = KernelFinish::result;
+  std::string elements_per_block = "block";
+  std::string rows_per_block;  // Empty for a 1-D grid.
+  std::string shared_bytes = "0";
+  std::map<std::string, std::vector<std::string>> swept;  // Compile-time parameters, with their values.
+  std::map<std::string, std::string> tied;                // Those that are expressions of the launch.
+  std::vector<std::string> constraints;
+
+  bool operator==(const KernelSpec&) const = default;
+};
+
+// The input of a user's kernel. A 1-D array is one row.
+struct Extent {
+  u64 rows = 1;
+  u64 columns = 1;
+  u64 pitch = 1;
+
+  [[nodiscard]] u64 elements() const { return rows * columns; }
+  bool operator==(const Extent&) const = default;
+};
+
+struct OperatorSpec {
+  std::string file;
+  std::string expression;  // "CountEqual<int>{3}"
+  // Guesses, until the harness has compiled the operator.
+  u32 state_bytes = 8;
+  u32 result_bytes = 8;
+  bool order_free = false;
+
+  bool operator==(const OperatorSpec&) const = default;
+};
+
+// "reduce6" for "app::reduce6<float, BLOCK>"; likewise for an operator's expression.
+inline std::string plain_name(std::string_view expression) {
+  expression = expression.substr(0, expression.find_first_of("<{( "));
+  return std::string(expression.substr(expression.rfind(':') + 1));
+}
+
+// No built-in variant has a colon in its name.
+inline std::string variant_name(const KernelSpec& spec) { return "own:" + plain_name(spec.kernel); }
+
+}  // namespace redtune::harness

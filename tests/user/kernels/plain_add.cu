@@ -1,0 +1,13 @@
+// Every thread does a plain += on one global sum.
+#include "tree.cuh"
+
+__global__ void wrong(const float* in, float* out, size_t n) {
+  const size_t i = global_thread();
+  if (i < n) *out += in[i];
+}
+
+__global__ void mended(const float* in, float* out, size_t n) {
+  float sum = 0;
+  for (size_t i = global_thread(); i < n; i += static_cast<size_t>(gridDim.x) * blockDim.x) sum += in[i];
+  atomicAdd(out, sum);
+}

@@ -1,0 +1,99 @@
+// A user's kernel through the search, the report, the header and the gate, on a GPU that is a formula.
+#include <nlohmann/json.hpp>
+
+#include "harness/catalog.hpp"
+#include "tests/user/support.hpp"
+#include "tuner/describe.hpp"
+#include "tuner/gate/live.hpp"
+#include "tuner/output/header.hpp"
+#include "tuner/output/page/page.hpp"
+#include "tuner/report_json.hpp"
+#include "tuner/run.hpp"
+
+namespace redtune::test {
+namespace {
+
+using namespace harness;
+
+// ITEMS=8 is the fastest but wrong, which only the audit sees; then comes ITEMS=4 with 256 threads.
+struct FormulaGpu final : Measurer {
+  Machine machine() override {
+    return {{.name = "Formula", .limits = sm_90, .clock_khz = 1'000'000, .peak_gb_per_s = 3000},
+            "",
+            "",
+            {"hash"}};
+  }
+  Prepared prepare(const Workload& workload, const std::vector<std::string>&) override {
+    return {problem_of(workload)};
+  }
+
+  std::vector<Outcome> measure(const Batch& batch) override {
+    std::vector<Outcome> outcomes;
+    for (const Subject& subject : batch.subjects) {
+      const Candidate& config = subject.candidate;
+      double time_us = subject.kind == Subject::Kind::empty ? 3 : 100;
+      if (config.parameters == "ITEMS=4" && config.block.x == 256) time_us = winner_us;
+      if (config.parameters == "ITEMS=8") time_us = 48;
+      outcomes.push_back({.samples_us = std::vector<double>(batch.samples, time_us)});
+      if (config.parameters == "ITEMS=8" && batch.audit)
+        outcomes.back() = {Status::wrong, "got 1, expected 2"};
+      if (!config.parameters.empty() && !compiles)
+        outcomes.back() = {Status::compile_failed, "k.cu(3): error"};
+    }
+    return outcomes;
+  }
+
+  double winner_us = 50;
+  bool compiles = true;
+};
+
+tuner::Report tune(FormulaGpu gpu = {}) {
+  const tuner::Job job{
+      {tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "1Mi"}})},
+      {.variants = {Variant::tagged}}};
+  Measurer* gpus[] = {&gpu};
+  tuner::Progress progress(stderr);
+  return tuner::run_job(job, gpus, tuner::Budget(), progress).report;
+}
+
+TEST(OwnTune, TheFastestRightConfigWinsBesideTheBuiltInOne) {
+  const tuner::Report report = tune();
+  ASSERT_EQ(report.workloads.size(), 2U);
+  EXPECT_EQ(report.workloads[0].name, "whole/sum/f32/1048576/kernel=block_sum");
+  EXPECT_EQ(tuner::describe(report.workloads[0].best.value().config),
+            "own:block_sum block 256 grid cover smem 1Ki ITEMS=4");
+  EXPECT_EQ(report.workloads[1].best.value().config.variant, "tagged");
+  const tuner::Report again = tuner::parse_report(nlohmann::json::parse(tuner::render_report(report)), "");
+  EXPECT_TRUE(again.workloads[0].workload == report.workloads[0].workload);
+  EXPECT_THAT(tuner::render_html({&again, 1}), HasSubstr("ITEMS=4"));
+}
+
+TEST(OwnTune, TheHeaderHasTheLaunch) {
+  const tuner::Report report = tune();
+  EXPECT_THAT(tuner::render_header({&report, 1}, "tuned"),
+              testing::AllOf(HasSubstr("struct block_sum_launch {"), HasSubstr("dim3 grid{1024, 1, 1};"),
+                             HasSubstr("shared_bytes = 1024;"), HasSubstr("ITEMS_value = 4;"),
+                             HasSubstr("struct Configs")));
+}
+
+TEST(OwnTune, ACompileErrorIsBadInput) {
+  FormulaGpu gpu;
+  gpu.compiles = false;
+  EXPECT_THAT(complaint_of([&] { tune(gpu); }), HasSubstr("does not compile:\nk.cu(3)"));
+}
+
+TEST(OwnTune, TheGateSeesTheKernelSlowDown) {
+  const auto decision = [baseline = tuner::gate::Baseline{"", tune()}](double winner_us) {
+    const auto open = [&](const Settings&) {
+      auto gpu = std::make_unique<FormulaGpu>();
+      gpu->winner_us = winner_us;
+      return gpu;
+    };
+    return tuner::gate::exit_status(tuner::gate::measure_and_compare(baseline, {open, {}}, {}));
+  };
+  EXPECT_EQ(decision(50), 0);
+  EXPECT_EQ(decision(60), 1);
+}
+
+}  // namespace
+}  // namespace redtune::test

@@ -1,0 +1,48 @@
+// The process in which a user's kernels are compiled ahead; see tuner/user/precompile.hpp.
+#include <sys/prctl.h>
+
+#include <csignal>
+
+#include "harness/compile/cache.hpp"
+#include "harness/compile/own_units.hpp"
+#include "harness/errors.hpp"
+#include "tuner/cli/command.hpp"
+#include "tuner/user/precompile.hpp"
+#include "tuner/user/spec_file.hpp"
+
+namespace redtune::cli {
+namespace {
+
+class Compile {
+ public:
+  explicit Compile(CLI::App& app) {
+    tuner::use_compile_command();
+    app.add_option("spec", file_)->required();
+    app.add_option("architecture", architecture_)->required();
+    app.add_option("definitions", definitions_);
+  }
+
+  [[nodiscard]] int run() const {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const std::filesystem::path folder = harness::default_cache_folder();
+    if (folder.empty()) return 0;
+    try {
+      const harness::KernelSource source(tuner::read_kernel_file(file_).spec);
+      for (const std::string& text : definitions_)
+        harness::compile_cached(source.unit(text, architecture_), folder);
+    } catch (const harness::InputError&) {
+      return 2;  // The worker will say it, once.
+    }
+    return 0;
+  }
+
+ private:
+  std::string file_;
+  u32 architecture_ = 0;
+  std::vector<std::string> definitions_;
+};
+
+const Registration<Compile> registration("compile", "");
+
+}  // namespace
+}  // namespace redtune::cli

@@ -1,0 +1,71 @@
+// `redtune check`: runs a user's kernel over awkward inputs and launches, and explains the first failure.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "harness/user/probe.hpp"
+#include "tuner/input/axes.hpp"
+
+namespace redtune::tuner {
+
+struct CheckOptions {
+  size_t most_configs = 48;  // A larger space is sampled.
+  u64 most_elements = u64{1} << 33;
+  std::vector<harness::Extent> more_inputs;
+  // Is told what the probes will need compiled.
+  std::function<void(const std::set<std::string>& definitions)> compile_ahead = [](const auto&) {};
+};
+
+enum class Cause {
+  guard_zone,
+  needs_more_shared,
+  fault,
+  hang,
+  launch_failed,
+  stale_state,
+  output_not_zeroed,
+  never_written,
+  race,
+  unset_shared,
+  padding_read,
+  read_past_end,
+  wrong_start,
+  miscounted,
+  wrong_value,
+  narrow_index,
+};
+
+struct Diagnosis {
+  Cause cause = Cause::wrong_value;
+  std::string seen;
+  std::string likely;
+};
+
+struct Failure {
+  harness::Probe probe;  // The smallest that was found.
+  std::string flaw;
+  Diagnosis diagnosis;
+  // If there are any, the kernel was right on every case that meets them.
+  std::vector<std::string> constraints;
+  std::vector<std::string> failing_blocks;
+  std::vector<std::string> passing_blocks;
+};
+
+struct CheckResult {
+  size_t configs = 0;
+  size_t cases = 0;
+  size_t failed_cases = 0;
+  u64 largest_input = 0;  // That was right.
+  std::optional<Failure> failure;
+  std::vector<std::string> notes;
+};
+
+// Throws InputError if the kernel does not compile, does not fit its spec, or has no legal launch.
+CheckResult check_kernel(harness::Prober& prober, const harness::KernelSpec& spec, const Axes& axes,
+                         const DeviceLimits& device, const CheckOptions& options = {});
+
+std::string render_check(const harness::KernelSpec& spec, const CheckResult& result,
+                         const DeviceLimits& device);
+
+}  // namespace redtune::tuner

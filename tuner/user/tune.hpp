@@ -1,0 +1,16 @@
+// Tunes a user's kernel, and the built-in variants on the same input.
+#pragma once
+
+#include "tuner/input/request.hpp"
+#include "tuner/search/bench.hpp"
+
+namespace redtune::tuner {
+
+// The blocks and grids that are given replace the spec's.
+Axes kernel_axes(const Axes& from_spec, const Axes& given);
+
+// The kernel's result, then that of the built-in variants.
+std::vector<WorkloadResult> tune_beside_built_ins(const Bench& bench, const Request& request,
+                                                  const Axes& given, const Axes& built_in_axes);
+
+}  // namespace redtune::tuner

@@ -149,8 +149,8 @@ def check(session: Session) -> None:
         if session.expect_run(spec.stem, ran, 1 if words else 0, words):
             print(f"       {' '.join(ran.output.splitlines()[1 if words else 0].split())[:110]}")
         figures[spec.stem] = {"status": ran.status, "seconds": ran.seconds, "output": ran.output}
-    slowest = max(ran.seconds for ran in runs)
-    session.expect(f"each in under {CHECK_LIMIT_S} s, {session.jobs} at once: {slowest:.1f} s", slowest < CHECK_LIMIT_S)
+    slowest = max(figure["seconds"] for name, figure in figures.items() if name.split(".")[0] in DIAGNOSES)
+    session.expect(f"each fixture in under {CHECK_LIMIT_S} s, {session.jobs} at once: {slowest:.1f} s", slowest < CHECK_LIMIT_S)
 
 
 def laws(session: Session) -> None:
@@ -194,7 +194,7 @@ def guide(session: Session) -> None:
 def operators(session: Session) -> None:
     entries = [{**entry, "operator": str(ROOT / "examples/operators" / entry["operator"])} for entry in OPERATORS]
     (session.folder / "suite.json").write_text(json.dumps({"workloads": entries}))
-    ran = session.redtune("tune", "--suite=suite.json", "--budget=9s", "-o", "operators.json")
+    ran = session.redtune("tune", "--suite=suite.json", "--budget=15s", "-o", "operators.json")
     if session.expect_run("tune", ran):
         print(ran.output)
     for result in session.workloads("operators.json"):

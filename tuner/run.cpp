@@ -84,7 +84,7 @@ void run_task(const Bench& bench, const Job& job, Task& task) {
     if (request.range) {
       task.results = tune_range(bench, request.workload, *request.range, axes_of(job, request));
     } else if (request.workload.kernel) {
-      task.results = tune_beside_built_ins(bench, request, job.axes, axes_of(job, request));
+      task.results = tune_beside_built_ins(bench, job, request, axes_of(job, request));
     } else {
       task.results.push_back(tune_workload(bench, request.workload, axes_of(job, request)));
     }

@@ -1,8 +1,10 @@
 #include "harness/compile/own_units.hpp"
 
+#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "harness/errors.hpp"
@@ -23,6 +25,18 @@ DeviceCode device_code(SourceRequest request, SourceTree& tree) {
   tree.headers.merge(code.headers);
   for (const auto& [name, text] : embedded) tree.headers.emplace(name, text);
   return code;
+}
+
+// A sweep is mostly compiles, and a small kernel's compile is mostly NVRTC's own overhead.
+std::vector<std::string> options_for(const DeviceCode& code) {
+  std::vector<std::string> options = {fmt::format("-I{}", cccl_include)};
+  // NVRTC's cache starts the driver in every process, and we have our own.
+  if (CUDART_VERSION >= 12090) options.emplace_back("--no-cache");
+  const bool uses_runtime = std::ranges::any_of(code.words, [](const std::string& word) {
+    return word.starts_with("cuda") || word.starts_with("tex") || word.starts_with("surf");
+  });
+  if (CUDART_VERSION >= 12040 && !uses_runtime && !code.uses_libraries) options.emplace_back("--minimal");
+  return options;
 }
 
 std::string operator_object(const OperatorSpec& spec) {
@@ -46,6 +60,7 @@ KernelSource::KernelSource(KernelSpec spec) : spec_(std::move(spec)), tree_(std:
                                  spec_.file, name, spec_.kernel));
   }
   tree_->hash = hash_of(tree_->headers);
+  options_ = options_for(code);
   text_ = code.include_line;
   not_found_ = std::move(code.not_found);
 }
@@ -64,7 +79,7 @@ Unit KernelSource::unit(const std::string& definitions, u32 architecture) const 
   text += fmt::format("{}\n{}using RedtuneOwnCodes = redtune_own::Parameters<decltype(&{})>::Codes;\n", text_,
                       line_directive(spec_.file), kernel);
   Unit unit{tree_, text, {kernel, "&redtune_own::carrier<RedtuneOwnCodes>"}, usual_options(architecture)};
-  unit.options.push_back(fmt::format("-I{}", cccl_include));
+  unit.options.insert(unit.options.end(), options_.begin(), options_.end());
   return unit;
 }
 

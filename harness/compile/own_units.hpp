@@ -21,6 +21,7 @@ class KernelSource {
   std::set<std::string> macros_;  // The parameters that are not template arguments.
   std::shared_ptr<SourceTree> tree_;
   std::string text_;
+  std::vector<std::string> options_;
   std::vector<std::string> not_found_;
 };
 

@@ -66,7 +66,10 @@ void OwnKernels::fill(char* to, unsigned char byte, u64 bytes) {
 
 void OwnKernels::copy(void* to, const void* from, u64 bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
-  check(cudaStreamSynchronize(stream_));
+  // A pageable source is staged before the call returns, so a probe's uploads need no wait.
+  const bool is_upload =
+      reinterpret_cast<u64>(to) - reinterpret_cast<u64>(probe_memory_.data()) < probe_memory_.size();
+  if (!is_upload) check(cudaStreamSynchronize(stream_));
 }
 
 void OwnKernels::launch(const KernelSpec& spec, BoundPass pass) {

@@ -206,6 +206,7 @@ class Extractor {
     if (!in_toolkit && directive.rest[0] == '"') code_.not_found.emplace_back(name);
     if (!in_toolkit || for_host || idle || name.ends_with("_vector.h"))
       return "#include \"redtune_standard.h\"";
+    code_.uses_libraries = true;
     return fmt::format("#include <{}>", name == "cub/cub.cuh" ? "redtune_cub.h" : name);
   }
 
@@ -240,9 +241,9 @@ class Extractor {
         "#include <cub/warp/warp_reduce.cuh>\n";
     std::string text(c_names);
     for (const auto& [name, header] : library_names) {
-      if (used_.contains(name))
-        text +=
-            fmt::format("#include <cuda/std/{}>\nnamespace std {{ using cuda::std::{}; }}\n", header, name);
+      if (!used_.contains(name)) continue;
+      code_.uses_libraries = true;
+      text += fmt::format("#include <cuda/std/{}>\nnamespace std {{ using cuda::std::{}; }}\n", header, name);
     }
     for (const auto& [name, value] : c_macros) {
       if (used_.contains(name)) text += fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", name, value);

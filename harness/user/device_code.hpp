@@ -23,6 +23,7 @@ struct DeviceCode {
   std::map<std::string, std::string> headers;  // The file and its local includes, by the names that it uses.
   std::set<std::string> words;                 // Every name in the code that is kept.
   std::vector<std::string> not_found;          // Includes in quotes, which were left out.
+  bool uses_libraries = false;                 // Any of the toolkit's headers is included.
 };
 
 // Throws InputError if a file cannot be read.

@@ -67,6 +67,13 @@ TEST(OwnCompile, ParametersReplaceTheFilesOwnDefinitions) {
               HasSubstr("the parameter C appears neither"));
 }
 
+TEST(OwnCompile, SearchesTheSpecsFolders) {
+  const Folder folder;
+  folder.write("far/a.h", "#pragma once\n#include \"a.h\"\nusing Real = float;");
+  folder.write("k.cu", "#include <a.h>\n__global__ void k(Real*, Real*, int) {}");
+  EXPECT_EQ(error_of(folder.spec(usual_members + R"(, "include": "far")")), "");
+}
+
 TEST(OwnCompile, AnEditToAnIncludeChangesTheCacheKey) {
   const Folder folder;
   folder.write("k.cu", "#include \"a.h\"\n__global__ void k(float*, float* out, int) { *out = A; }");

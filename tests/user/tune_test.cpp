@@ -47,10 +47,10 @@ struct FormulaGpu final : Measurer {
   bool compiles = true;
 };
 
-tuner::Report tune(FormulaGpu gpu = {}) {
-  const tuner::Job job{
-      {tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "1Mi"}})},
-      {.variants = {Variant::tagged}}};
+tuner::Report tune(FormulaGpu gpu = {}, std::vector<tuner::Request> requests = {}) {
+  requests.push_back(
+      tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "1Mi"}}));
+  const tuner::Job job{requests, {.variants = {Variant::tagged}}};
   Measurer* gpus[] = {&gpu};
   tuner::Progress progress(stderr);
   return tuner::run_job(job, gpus, tuner::Budget(), progress).report;
@@ -66,6 +66,10 @@ TEST(OwnTune, TheFastestRightConfigWinsBesideTheBuiltInOne) {
   const tuner::Report again = tuner::parse_report(nlohmann::json::parse(tuner::render_report(report)), "");
   EXPECT_TRUE(again.workloads[0].workload == report.workloads[0].workload);
   EXPECT_THAT(tuner::render_html({&again, 1}), HasSubstr("ITEMS=4"));
+}
+
+TEST(OwnTune, ASuiteTunesTheBuiltInVariantsOnce) {
+  EXPECT_EQ(tune({}, {tuner::parse_request({{"shape", "1Mi"}})}).workloads.size(), 2U);
 }
 
 TEST(OwnTune, TheHeaderHasTheLaunch) {

@@ -194,7 +194,11 @@ class Checker {
     const auto speed = [](const Case& tried) {
       return static_cast<double>(tried.probe.extent.elements()) / std::max(tried.seen.launch_s, 1e-9);
     };
-    const Case fastest = *std::ranges::max_element(cases_, {}, speed);
+    // Of those that are nearly the fastest, the one with the fewest partials to copy back and inspect.
+    const double enough = speed(*std::ranges::max_element(cases_, {}, speed)) / 2;
+    const Case fastest = *std::ranges::max_element(cases_, {}, [&](const Case& tried) {
+      return std::pair(speed(tried) >= enough ? tile_of(tried.probe, device_) : 0, speed(tried));
+    });
     const u64 step = tile_of(fastest.probe, device_) * 1024;
     for (const u64 edge : {int_range, 2 * int_range}) {
       const u64 n = round_up(edge + 1, step) + step;

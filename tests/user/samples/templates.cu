@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "timing.h"
+#include "common/timing.h"
 
 namespace cg = cooperative_groups;
 using namespace std;

@@ -95,6 +95,7 @@ float cpu_sum(const std::vector<float>& values) {
   const size_t threads = std::max(1U, std::thread::hardware_concurrency());
   const size_t steps = values.size() / width;
   std::vector<std::future<float>> parts;
+  parts.reserve(threads);
   for (size_t thread = 0; thread < threads; ++thread) {
     parts.push_back(std::async(std::launch::async, [&, thread] {
       std::array<float, width> sums{};

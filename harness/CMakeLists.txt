@@ -1,5 +1,5 @@
 # Makes no CUDA call; the tuner links it alone.
-file(GLOB host_sources CONFIGURE_DEPENDS *.cpp user/*.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS *.cpp host/*.cpp user/*.cpp)
 add_library(redtune_harness_host ${host_sources})
 target_include_directories(redtune_harness_host PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(redtune_harness_host SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
@@ -45,6 +45,3 @@ target_link_libraries(redtune_peers PUBLIC redtune_harness_host)
 file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
 add_library(redtune_harness ${gpu_sources})
 target_link_libraries(redtune_harness PUBLIC redtune_harness_offline redtune_peers CUDA::cudart_static ${CMAKE_DL_LIBS})
-
-file(GLOB host_data_sources CONFIGURE_DEPENDS host/*.cpp)
-target_sources(redtune_harness_host PRIVATE ${host_data_sources})

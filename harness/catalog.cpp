@@ -43,6 +43,12 @@ Problem problem_of(const Workload& workload, u64 segments) {
     problem.columns = problem.pitch = problem.rows * problem.columns;
     problem.rows = 1;
   }
+  if (workload.batch != 0) {
+    constexpr u64 gap_elements = 256;  // Keeps every array aligned as the first is.
+    problem.layout = Layout::rows;
+    problem.rows = workload.batch;
+    problem.pitch = round_up(problem.columns, gap_elements) + gap_elements;
+  }
   if (workload.layout == Layout::segments) {
     const u32 narrowest = problem.columns <= std::numeric_limits<int>::max() ? 4 : 8;
     problem.rows = segments;
@@ -54,14 +60,16 @@ Problem problem_of(const Workload& workload, u64 segments) {
 std::optional<Config> config_of(const Candidate& candidate) {
   for (const VariantInfo& variant : variants) {
     if (candidate.variant == variant.name) {
-      return Config{variant.id, candidate.block, candidate.grid, candidate.shared_bytes, candidate.streams};
+      return Config{variant.id,        candidate.block,      candidate.grid, candidate.shared_bytes,
+                    candidate.streams, candidate.chunk_bytes};
     }
   }
   return std::nullopt;
 }
 
 Candidate candidate_of(const Config& config) {
-  return {info(config.variant).name, config.block, config.grid, config.shared_bytes, config.streams};
+  return {info(config.variant).name, config.block, config.grid, config.shared_bytes, config.streams, {},
+          config.chunk_bytes};
 }
 
 }  // namespace redtune::harness

@@ -25,6 +25,7 @@ using HostFinish = void (*)(const void* states, u64 count, u64 length, void* res
 HostFinish host_finish_of(std::string_view op, Type type);
 
 // The workload's problem. How many segments there are is known only once their offsets are drawn.
+// The arrays of a batch are rows with gaps between them.
 Problem problem_of(const Workload& workload, u64 segments = 0);
 
 // Empty if there is no such variant.

@@ -50,6 +50,7 @@ struct Candidate {
   u32 shared_bytes = 0;
   u32 streams = 1;
   std::string parameters;  // Of a user's kernel, at compile time: "BLOCK=256 UNROLL=4".
+  u32 chunk_bytes = 0;
 };
 
 inline bool is_own(const Workload& workload, const Candidate& candidate) {

@@ -12,12 +12,14 @@
 
 namespace redtune::harness {
 
-// Indexed by Layout and by Type.
+// Indexed by Memory, by Layout and by Type.
+inline constexpr std::array<std::string_view, 3> memory_names = {"device", "pinned", "pageable"};
 inline constexpr std::array<std::string_view, 4> layout_names = {"whole", "rows", "columns", "segments"};
 inline constexpr std::array<std::string_view, 12> type_names = {"f16", "bf16", "f32", "f64", "i8",  "u8",
                                                                 "i16", "u16",  "i32", "u32", "i64", "u64"};
 inline constexpr std::array<u32, 12> type_bytes = {2, 2, 4, 8, 1, 1, 2, 2, 4, 4, 8, 8};
 
+constexpr std::string_view name_of(Memory memory) { return memory_names.at(static_cast<size_t>(memory)); }
 constexpr std::string_view name_of(Layout layout) { return layout_names.at(static_cast<size_t>(layout)); }
 constexpr std::string_view name_of(Type type) { return type_names.at(static_cast<size_t>(type)); }
 constexpr u32 bytes_of(Type type) { return type_bytes.at(static_cast<size_t>(type)); }
@@ -44,6 +46,9 @@ struct Workload {
   u32 offset_bytes = 0;              // 4 or 8; 0 takes the narrowest that fits.
   std::optional<KernelSpec> kernel;  // A user's kernel, whose configs are the ones to time.
   std::optional<OperatorSpec> own_operator;  // A user's operator, whose plain name is `op`.
+  Memory memory = Memory::device;
+  u32 batch = 0;           // Separate arrays of this shape, each with its own result; 0 for no batch.
+  std::string input_file;  // The elements to time, in place of made-up ones.
 
   bool operator==(const Workload&) const = default;
 };

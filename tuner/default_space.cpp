@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/calls.hpp"
+#include "redtune/batch/groups.hpp"
 #include "redtune/defaults.hpp"
 
 namespace redtune::tuner {
@@ -49,7 +51,54 @@ std::vector<Dim3> column_blocks(const VariantInfo& variant, const Problem& probl
   return blocks;
 }
 
+// Up to the first that reaches `enough`.
+std::vector<u32> up_to(u64 enough, std::vector<u32> values) {
+  const auto last = std::ranges::lower_bound(values, enough);
+  if (last != values.end()) values.erase(last + 1, values.end());
+  return values;
+}
+
+// The bus is far slower than any sensible kernel, so only the pipeline is worth tuning.
+void add_host_defaults(Axes& axes, const Config& usual, const Problem& problem, bool pinned) {
+  constexpr u32 mebibyte = 1 << 20;
+  if (axes.variants.empty() && axes.blocks.empty()) {
+    axes.variants = {usual.variant};
+    axes.blocks = {usual.block};
+    if (axes.grids.empty()) axes.grids = {usual.grid};
+    if (axes.shared_bytes.empty()) axes.shared_bytes = {usual.shared_bytes};
+  }
+  if (axes.streams.empty())
+    axes.streams = pinned ? std::vector<u32>{1, 2, 4} : std::vector<u32>{1, 2, 4, 8, 12, 16};
+  if (axes.chunk_bytes.empty()) {
+    axes.chunk_bytes =
+        up_to(read_bytes(problem),
+              pinned ? std::vector{mebibyte, 4 * mebibyte, 16 * mebibyte, 32 * mebibyte, 64 * mebibyte}
+                     : std::vector{mebibyte / 2, mebibyte, 2 * mebibyte, 4 * mebibyte, 8 * mebibyte});
+  }
+}
+
+void add_batch_defaults(Axes& axes, u32 arrays, const DeviceLimits& device) {
+  if (axes.streams.empty()) axes.streams = up_to(arrays, {1, 2, 4, 8, 16});
+  if (axes.blocks.empty()) axes.blocks = {{128}, {256}, {512}};
+  if (!axes.variants.empty()) return;
+  for (const VariantInfo& variant : variants) {
+    if (serves_batches(variant) && variant.min_architecture <= device.architecture)
+      axes.variants.push_back(variant.id);
+  }
+}
+
 }  // namespace
+
+Axes with_call_defaults(Axes axes, const harness::Workload& workload, const Problem& problem,
+                        const DeviceLimits& device) {
+  if (axes.only_listed()) return axes;
+  if (workload.batch != 0) add_batch_defaults(axes, workload.batch, device);
+  if (workload.memory != Memory::device) {
+    add_host_defaults(axes, harness::default_config_for(workload, problem, device), problem,
+                      workload.memory == Memory::pinned);
+  }
+  return axes;
+}
 
 std::vector<Variant> default_variants(const Problem& problem, const DeviceLimits& device) {
   const bool padded_whole = problem.layout == Layout::whole && problem.rows > 1;

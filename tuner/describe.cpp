@@ -20,8 +20,12 @@ std::string describe(const harness::Candidate& candidate) {
                                  describe(candidate.grid));
   if (candidate.shared_bytes != 0) text += fmt::format(" smem {}", describe_count(candidate.shared_bytes));
   if (candidate.streams != 1) text += fmt::format(" streams {}", candidate.streams);
-  if (!candidate.parameters.empty()) text += " " + candidate.parameters;
-  return text;
+  return text + describe_extras(candidate);
+}
+
+std::string describe_extras(const harness::Candidate& candidate) {
+  if (candidate.chunk_bytes != 0) return " chunk " + describe_count(candidate.chunk_bytes);
+  return candidate.parameters.empty() ? "" : " " + candidate.parameters;
 }
 
 std::string describe_count(u64 count) {

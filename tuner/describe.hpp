@@ -30,6 +30,9 @@ std::string describe(Grid grid);    // 264, 2sm, cover
 // Two candidates have the same description only if they are equal.
 std::string describe(const harness::Candidate& candidate);
 
+// How that ends, beyond the five axes: " chunk 4Mi", a kernel's " UNROLL=4", or nothing.
+std::string describe_extras(const harness::Candidate& candidate);
+
 // With the largest binary suffix that is exact: 1000, 48Ki, 16Mi.
 std::string describe_count(u64 count);
 

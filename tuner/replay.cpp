@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
-#include "redtune/defaults.hpp"
 #include "tuner/search/space.hpp"
 
 namespace redtune::tuner {
@@ -90,7 +90,7 @@ class Replay final : public harness::Measurer {
   [[nodiscard]] std::optional<size_t> signature_of(const harness::Candidate& candidate) const {
     const std::optional<Config> config = harness::config_of(candidate);
     if (!config) return std::nullopt;
-    const Plan plan = plan_of(*config, prepared_, recording_.device.limits);
+    const Plan plan = plan_of(*config, current_->workload, prepared_, recording_.device.limits);
     return plan.refusal.empty() ? std::optional(launch_signature(*config, plan)) : std::nullopt;
   }
 
@@ -108,7 +108,8 @@ class Replay final : public harness::Measurer {
     if (recorded != by_launches_.end() && !beside_floor) return played(*recorded->second, samples);
     if (current_->best && signature == signature_of(current_->best->config))
       return played(current_->best->timing, samples);
-    const Config usual = default_config(prepared_.problem, recording_.device.limits);
+    const Config usual =
+        harness::default_config_for(current_->workload, prepared_.problem, recording_.device.limits);
     if (current_->library_default && signature == signature_of(harness::candidate_of(usual))) {
       return played(*current_->library_default, samples);
     }

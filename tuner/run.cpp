@@ -42,6 +42,7 @@ std::string spelling_of(const Axes& axes) {
   for (const Grid grid : axes.grids) text += " grid " + describe(grid);
   for (const u32 bytes : axes.shared_bytes) text += fmt::format(" smem {}", bytes);
   for (const u32 streams : axes.streams) text += fmt::format(" streams {}", streams);
+  for (const u32 bytes : axes.chunk_bytes) text += fmt::format(" chunk {}", bytes);
   for (const Config& config : axes.configs) text += ", " + describe(harness::candidate_of(config));
   return text;
 }

@@ -45,14 +45,19 @@ std::vector<std::string> usual_options(u32 architecture) {
 }
 
 Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layout layout, std::string_view op,
-                  Type type, u32 architecture) {
+                  Type type, u32 architecture, Memory memory, bool batch) {
   const auto known = std::ranges::find(operators(), op, &OperatorInfo::name);
   const bool own = tree->headers.contains("redtune/own/operator.hpp");
   if (!own && known == operators().end()) throw InputError(fmt::format("there is no operator '{}'", op));
+  const std::string_view element = cuda_name_of(type);
+  std::string applied = fmt::format("redtune::{}", own ? "own::Operator" : known->type_name);
+  if (memory != Memory::device) applied = fmt::format("redtune::Unfinished<{}, {}>", applied, element);
   const auto kernel = [&](std::string_view stage) {
-    return fmt::format("redtune::reduce_kernel<redtune::Variant::{}, redtune::Stage::{}, redtune::{}, {}>",
-                       info(variant).name, stage, own ? "own::Operator" : known->type_name,
-                       cuda_name_of(type));
+    const char* name = info(variant).name;
+    if (batch)
+      return fmt::format("redtune::batch_kernel<redtune::Variant::{}, {}, {}>", name, applied, element);
+    return fmt::format("redtune::reduce_kernel<redtune::Variant::{}, redtune::Stage::{}, {}, {}>", name,
+                       stage, applied, element);
   };
   Unit unit{std::move(tree),
             fmt::format("#include \"redtune/kernel.cuh\"\n"
@@ -62,7 +67,9 @@ Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layou
             {kernel("main")},
             usual_options(architecture)};
   if (own) unit.text += "#include \"redtune/own/operator.hpp\"\n";
-  if (layout == Layout::whole) unit.kernels.push_back(kernel("partials"));
+  if (memory != Memory::device) unit.text += "#include \"redtune/host/unfinished.hpp\"\n";
+  if (batch) unit.text += "#include \"redtune/batch/kernel.cuh\"\n";
+  if (layout == Layout::whole && !batch) unit.kernels.push_back(kernel("partials"));
   return unit;
 }
 

@@ -30,7 +30,7 @@ std::vector<std::string> usual_options(u32 architecture);
 // A variant's main kernel and, for a whole array, its partials stage. If the tree has a user's operator, that
 // takes the place of `op`.
 Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layout layout, std::string_view op,
-                  Type type, u32 architecture);
+                  Type type, u32 architecture, Memory memory = Memory::device, bool batch = false);
 
 Binary compile(const Unit& unit);
 

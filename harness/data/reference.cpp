@@ -17,8 +17,8 @@ using Take = std::function<void(u64 output, const Answer&)>;
 template <class V>
 class Walker {
  public:
-  Walker(const Problem& problem, std::span<const i64> offsets, const Pattern& pattern)
-      : problem_(problem), offsets_(offsets), pattern_(pattern) {}
+  Walker(const Problem& problem, std::span<const i64> offsets, const Pattern& pattern, const void* elements)
+      : problem_(problem), offsets_(offsets), pattern_(pattern), elements_(elements) {}
 
   // Tallies each output, starting from `start(output)`.
   template <class Start>
@@ -62,6 +62,12 @@ class Walker {
                                      : static_cast<V>(pattern.integer_at(index));
   }
 
+  V element_at(u64 index) const {
+    return with_type(pattern_.type, [&]<class T>(T) {
+      return static_cast<V>(widen(static_cast<const T*>(elements_)[index]));
+    });
+  }
+
   // Flat data is taken whole, as runs.
   template <class Tally>
   Tally tally_chunk(Tally tally, u64 output, u64 first) const {
@@ -69,7 +75,10 @@ class Walker {
     const Reach range = reach(output);
     if (!pattern.is_flat()) {
       const u64 end = std::min(range.length, first + chunk_elements);
-      for (u64 i = first; i < end; ++i) tally.add(value_at(pattern, range.first + i * range.step), i, 1);
+      for (u64 i = first; i < end; ++i) {
+        const u64 index = range.first + i * range.step;
+        tally.add(elements_ == nullptr ? value_at(pattern, index) : element_at(index), i, 1);
+      }
     } else if (range.length > 0) {
       const bool spiked = pattern.kind == Pattern::Kind::spike;
       const u64 place = spiked ? pattern.spike_place(output, range.length) : range.length;
@@ -83,12 +92,13 @@ class Walker {
   const Problem& problem_;
   std::span<const i64> offsets_;
   Pattern pattern_;
+  const void* elements_;
 };
 
 template <class V, class Big>
 void answer_all(std::string_view op, const Problem& problem, std::span<const i64> offsets,
-                const Pattern& pattern, const Take& take) {
-  const Walker<V> walker(problem, offsets, pattern);
+                const Pattern& pattern, const void* elements, const Take& take) {
+  const Walker<V> walker(problem, offsets, pattern, elements);
   const auto walk = [&](auto tally) { walker.walk([&](u64) { return tally; }, take); };
   const double roundoff = std::ldexp(1.0, -precision_bits(result_format(op, pattern.type).type));
   const bool exact = pattern.kind == Pattern::Kind::small || pattern.kind == Pattern::Kind::spike;
@@ -124,7 +134,7 @@ void store(Type type, long double value, char* to) {
 }  // namespace
 
 Expected reference(std::string_view op, const Problem& problem, std::span<const i64> offsets,
-                   const Pattern& pattern) {
+                   const Pattern& pattern, const void* elements) {
   const ResultFormat format = result_format(op, pattern.type);
   const bool exact_sum =
       op == "sum" && (pattern.kind == Pattern::Kind::small || pattern.kind == Pattern::Kind::spike);
@@ -140,13 +150,13 @@ Expected reference(std::string_view op, const Problem& problem, std::span<const 
     if (rounded) expected.tolerances[output] = answer.tolerance;
   };
   if (pattern.type == Type::f64) {
-    answer_all<double, long double>(op, problem, offsets, pattern, take);
+    answer_all<double, long double>(op, problem, offsets, pattern, elements, take);
   } else if (is_real(pattern.type)) {
-    answer_all<double, double>(op, problem, offsets, pattern, take);
+    answer_all<double, double>(op, problem, offsets, pattern, elements, take);
   } else if (is_unsigned(pattern.type)) {
-    answer_all<u64, long double>(op, problem, offsets, pattern, take);
+    answer_all<u64, long double>(op, problem, offsets, pattern, elements, take);
   } else {
-    answer_all<i64, long double>(op, problem, offsets, pattern, take);
+    answer_all<i64, long double>(op, problem, offsets, pattern, elements, take);
   }
   return expected;
 }

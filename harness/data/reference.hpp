@@ -16,7 +16,8 @@ struct Expected {
   std::vector<double> tolerances;  // One an output; empty where results must be equal.
 };
 
+// `elements`, which have no padding, take the place of the pattern's values.
 Expected reference(std::string_view op, const Problem& problem, std::span<const i64> offsets,
-                   const Pattern& pattern);
+                   const Pattern& pattern, const void* elements = nullptr);
 
 }  // namespace redtune::harness

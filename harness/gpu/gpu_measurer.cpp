@@ -128,6 +128,7 @@ class GpuMeasurer final : public Measurer, public Prober {
       case Subject::Kind::peer: return rig_->maker.for_peer(subject.candidate.variant, rig_->stream.get());
       case Subject::Kind::empty: return {.enqueue = launch_empty, .checked = false};
       default:
+        if (rig_->testbed.workload().memory != Memory::device) return rig_->maker.for_host_floor();
         if (!floor_) floor_ = fastest_move(rig_->testbed, rig_->runner, device_.limits);
         return floor_job(rig_->testbed, *floor_);
     }
@@ -174,7 +175,12 @@ class GpuMeasurer final : public Measurer, public Prober {
     for (size_t i = 0; i < jobs.size() && batch.samples > 0; ++i) {
       const Subject& subject = batch.subjects[i];
       if (jobs[i].outcome.status != Status::ok) continue;
-      if (warm_.emplace(subject.candidate.variant, subject.tree, jobs[i].operations).second)
+      // A pipeline's first run allocates its buffers.
+      const Candidate& candidate = subject.candidate;
+      if (warm_
+              .emplace(candidate.variant, subject.tree, jobs[i].operations, candidate.streams,
+                       candidate.chunk_bytes)
+              .second)
         steps.push_back({&jobs[i]});
     }
     if (!steps.empty()) rig_->runner.run(steps, Runner::Purpose::audit);
@@ -195,7 +201,7 @@ class GpuMeasurer final : public Measurer, public Prober {
   Modules modules_;
   std::optional<Rig> rig_;
   std::optional<MoveShape> floor_;
-  std::set<std::tuple<std::string, u32, u32>> warm_;
+  std::set<std::tuple<std::string, u32, u32, u32, u32>> warm_;
   std::mt19937_64 random_;
 };
 

@@ -6,8 +6,11 @@
 #include <array>
 #include <chrono>
 
+#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
+#include "harness/gpu/batch_jobs.hpp"
 #include "harness/gpu/own_operator.hpp"
+#include "redtune/batch/table.hpp"
 #include "redtune/plan.hpp"
 
 namespace redtune::harness {
@@ -26,6 +29,13 @@ double timeout_s(const Problem& problem, const Plan& plan = {}) {
          static_cast<double>(output_count(problem)) * slowest_output_s +
          static_cast<double>(plan.serial_loads) * slowest_trip_s +
          static_cast<double>(plan.serial_atomics) * slowest_atomic_s;
+}
+
+// A job too long for the launch queue cannot wait behind a hold.
+void repeat(Job& job, u64 times) {
+  constexpr u32 most_held_operations = 400;
+  job.operations *= static_cast<u32>(times);
+  job.blocks = job.blocks || job.operations > most_held_operations;
 }
 
 }  // namespace
@@ -49,14 +59,28 @@ Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
   const std::optional<Config> config = config_of(candidate);
   if (!config) return failed(Status::refused, fmt::format("there is no variant '{}'", candidate.variant));
   const Problem& problem = testbed_.problem();
-  Plan plan = make_plan(*config, problem, device_.limits);
+  const Workload& workload = testbed_.workload();
+  Plan plan = plan_for(workload, *config, problem, device_.limits);
   if (!plan.refusal.empty()) return failed(Status::refused, plan.refusal);
   if (plan.host_states > 0 && testbed_.own_operator() != nullptr)
     return failed(Status::refused, "finishes on the host, where the tuner cannot run your operator");
   const Module& module = modules_.load(testbed_.workload(), config->variant, tree);
   if (!module.error.empty()) return failed(Status::compile_failed, module.error);
-  plan = make_plan(*config, problem, device_.limits, module.kernels.limits);
+  plan = plan_for(workload, *config, problem, device_.limits, module.kernels.limits);
   if (!plan.refusal.empty()) return failed(Status::refused, plan.refusal);
+  if (workload.memory != Memory::device) {
+    Job job = host_jobs_.for_config(*config, tree);
+    job.repeats = plan.deterministic;
+    return job;
+  }
+  // The last group of a batch may have fewer arrays, and more blocks for each.
+  const u64 groups = divide_up(std::max(workload.batch, 1U), max_launch_arrays);
+  if (groups > 1) {
+    Problem last = problem;
+    last.rows -= (groups - 1) * max_launch_arrays;
+    const Plan last_plan = plan_for(workload, *config, last, device_.limits, module.kernels.limits);
+    plan.zeroed_bytes = std::max(plan.zeroed_bytes, last_plan.zeroed_bytes);
+  }
 
   const u64 host_bytes = plan.host_states * problem.traits.state_bytes;
   try {
@@ -84,6 +108,13 @@ Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
       check(
           cudaMemcpyAsync(host_states_.data(), buffers.partials, host_bytes, cudaMemcpyDeviceToHost, stream));
   };
+  if (workload.batch != 0) {
+    repeat(job, groups);
+    job.enqueue = [this, config = *config, &module](cudaStream_t stream) {
+      check(enqueue_batch(config, testbed_.problem(), device_.limits, module.kernels, testbed_.buffers(),
+                          side_streams_, stream));
+    };
+  }
   if (host_bytes > 0) {
     job.finish_on_host = [this, count = plan.host_states](cudaStream_t stream) {
       return finish_states(count, stream);
@@ -95,11 +126,19 @@ Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
 std::vector<Peer> JobMaker::peers() const {
   if (testbed_.own_operator() != nullptr) return {};
   const Buffers buffers = testbed_.buffers();
-  return peers_for({testbed_.workload().op, testbed_.workload().type, testbed_.problem(), buffers.input,
-                    buffers.offsets, buffers.output});
+  return (testbed_.workload().batch != 0 ? batch_peers : peers_for)(
+      PeerTask{testbed_.workload().op, testbed_.workload().type, testbed_.problem(), buffers.input,
+               buffers.offsets, buffers.output});
 }
 
 Job JobMaker::for_peer(const std::string& name, cudaStream_t stream) {
+  const Workload& workload = testbed_.workload();
+  Job job = for_peer_on_device(name, stream);
+  if (workload.batch != 0) repeat(job, workload.batch);
+  return workload.memory == Memory::device ? job : host_jobs_.around(std::move(job));
+}
+
+Job JobMaker::for_peer_on_device(const std::string& name, cudaStream_t stream) {
   const std::vector<Peer> all = peers();
   const auto peer = std::ranges::find(all, name, &Peer::name);
   if (peer == all.end()) return failed(Status::refused, fmt::format("{} does not have this operation", name));

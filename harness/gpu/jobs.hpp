@@ -2,6 +2,7 @@
 // be reserved after it is made.
 #pragma once
 
+#include "harness/gpu/host_jobs.hpp"
 #include "harness/gpu/modules.hpp"
 #include "harness/gpu/testbed.hpp"
 #include "harness/peers/peers.hpp"
@@ -12,15 +13,18 @@ namespace redtune::harness {
 class JobMaker {
  public:
   JobMaker(Testbed& testbed, Modules& modules, const Device& device)
-      : testbed_(testbed), modules_(modules), device_(device) {}
+      : testbed_(testbed), modules_(modules), device_(device), host_jobs_(testbed, modules, device) {}
 
   // A job that cannot run has the reason as its outcome.
   Job for_candidate(const Candidate& candidate, u32 tree);
   Job for_peer(const std::string& name, cudaStream_t stream);
 
+  Job for_host_floor() { return host_jobs_.floor(); }
+
   std::vector<Peer> peers() const;
 
  private:
+  Job for_peer_on_device(const std::string& name, cudaStream_t stream);
   double finish_states(u64 count, cudaStream_t stream);
   void hand_in(const void* result, cudaStream_t stream) const;
 
@@ -30,6 +34,7 @@ class JobMaker {
   SideStreams side_streams_;
   PinnedBuffer host_states_;
   DeviceBuffer peer_scratch_;
+  HostJobs host_jobs_;
 };
 
 }  // namespace redtune::harness

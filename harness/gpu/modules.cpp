@@ -31,7 +31,7 @@ std::shared_ptr<const SourceTree> Modules::tree_for(const Workload& workload, u3
 
 Unit Modules::unit_of(const Workload& workload, Variant variant, u32 tree) {
   return variant_unit(tree_for(workload, tree), variant, workload.layout, workload.op, workload.type,
-                      device_.architecture);
+                      device_.architecture, workload.memory, workload.batch != 0);
 }
 
 void Modules::request(const Workload& workload, const std::vector<std::string>& variants,
@@ -47,7 +47,8 @@ void Modules::request(const Workload& workload, const std::vector<std::string>& 
 const Module& Modules::load(const Workload& workload, Variant variant, u32 tree) {
   const std::string op = workload.own_operator ? tree_for(workload, tree)->hash : workload.op;
   const auto [entry, is_new] =
-      loaded_.try_emplace({op, workload.type, workload.layout == Layout::whole, variant, tree});
+      loaded_.try_emplace({op, workload.type, workload.layout == Layout::whole,
+                           workload.memory == Memory::device, workload.batch == 0, variant, tree});
   Module& module = entry->second;
   if (!is_new) return module;
   // The pool keeps the binary, which the library may go on reading.

@@ -46,7 +46,7 @@ class Modules {
   DeviceLimits device_;
   std::vector<std::shared_ptr<const SourceTree>> trees_;
   std::map<std::tuple<std::string, std::string, u32>, std::shared_ptr<const SourceTree>> own_trees_;
-  std::map<std::tuple<std::string, Type, bool, Variant, u32>, Module> loaded_;
+  std::map<std::tuple<std::string, Type, bool, bool, bool, Variant, u32>, Module> loaded_;
   CompilePool pool_;
 };
 

@@ -10,6 +10,7 @@
 #include "harness/errors.hpp"
 #include "harness/gpu/fill.hpp"
 #include "harness/gpu/own_operator.hpp"
+#include "harness/host/file_reduction.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -87,7 +88,11 @@ void Testbed::set_up(const Workload& workload, u64 seed, OwnOperator* own_operat
   check(cudaMemsetAsync(results_.data(), 0, ResultPlaces(problem_, format_).expected, stream_));
   timing_pattern_ = own_operator != nullptr ? operator_patterns(workload.type, seed).front()
                                             : timing_pattern(workload.op, workload.type, seed);
-  timing_expected_ = expected_of(timing_pattern_);
+  file_elements_ = read_input_file(workload);
+  timing_expected_ = file_elements_.empty()
+                         ? expected_of(timing_pattern_)
+                         : reference(workload.op, problem_, offsets_, {Pattern::Kind::wide, workload.type},
+                                     file_elements_.data());
   timing_loaded_ = false;
   load_timing_data();
 }
@@ -117,6 +122,7 @@ void Testbed::upload(const Pattern& pattern, const Expected& expected) {
           expected.tolerances.size() * sizeof(double));
   has_tolerances_ = !expected.tolerances.empty();
   loaded_ = pattern;
+  ++uploads_;
 }
 
 void Testbed::load(const Pattern& pattern) {
@@ -125,7 +131,10 @@ void Testbed::load(const Pattern& pattern) {
 }
 
 void Testbed::load_timing_data() {
-  if (!timing_loaded_) upload(timing_pattern_, timing_expected_);
+  if (timing_loaded_) return;
+  upload(timing_pattern_, timing_expected_);
+  if (!file_elements_.empty())
+    copy_in(const_cast<void*>(buffers().input), file_elements_.data(), file_elements_.size());
   timing_loaded_ = true;
 }
 
@@ -169,7 +178,8 @@ std::string Testbed::explain(const Receipt& receipt) const {
       output_count(problem_) == 1
           ? "the result"
           : fmt::format("output {}", receipt.place * format_.bytes() / problem_.traits.result_bytes);
-  const std::string data = describe(loaded_);
+  const std::string data =
+      timing_loaded_ && !file_elements_.empty() ? workload_.input_file : describe(loaded_);
   switch (receipt.flaw) {
     case Flaw::never_written: return which + " was never written";
     case Flaw::unrepeatable: return fmt::format("{} changed from one launch to the next, on {}", which, data);

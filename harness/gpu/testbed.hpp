@@ -30,6 +30,7 @@ class Testbed {
   const Problem& problem() const { return problem_; }
   const OwnOperator* own_operator() const { return own_operator_; }
   Buffers buffers() const;
+  u64 uploads() const { return uploads_; }  // Changes whenever the input does.
   // read_bytes(problem()) can be read from here.
   const void* aligned_input() const { return input_.data() + guard_bytes; }
 
@@ -50,13 +51,15 @@ class Testbed {
   Problem problem_;
   ResultFormat format_;
   std::vector<i64> offsets_;
-  u64 offsets_place_ = 0;  // In `input_`.
+  u64 offsets_place_ = 0;            // In `input_`.
+  std::vector<char> file_elements_;  // If there are any, they are the timing data.
   Pattern timing_pattern_;
   Expected timing_expected_;
   Pattern loaded_;
   bool timing_loaded_ = false;
   bool has_tolerances_ = false;
   u32 inspections_ = 0;
+  u64 uploads_ = 0;
   DeviceBuffer input_;
   DeviceBuffer
       results_;  // The output between its guards, then what is expected, what came before, tolerances.

@@ -10,6 +10,7 @@
 #include "harness/catalog.hpp"
 #include "harness/descriptor.hpp"
 #include "harness/errors.hpp"
+#include "harness/parallel.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -79,6 +80,23 @@ std::vector<u64> shape_for(const FileArray& array, Layout layout) {
     throw InputError(fmt::format("the file holds a scalar, which has no {}", name_of(layout)));
   const size_t row_axes = layout == Layout::rows ? shape.size() - 1 : 1;
   return {product(shape.first(row_axes)), product(shape.subspan(row_axes))};
+}
+
+std::vector<char> read_input_file(const Workload& workload) {
+  if (workload.input_file.empty()) return {};
+  const FileArray array = open_array(workload.input_file, workload.type);
+  const u64 count = element_count(array);
+  if (count != product(workload.shape)) {
+    throw InputError(fmt::format("{}: it holds {} elements, not {}", workload.input_file, count,
+                                 fmt::join(workload.shape, "x")));
+  }
+  std::vector<char> elements(array.bytes.size());
+  constexpr u64 step = 1 << 20;
+  parallel_for(divide_up(count, step), [&](u64 i) {
+    copy_elements(array, i * step, std::min(step, count - i * step),
+                  &elements[i * step * bytes_of(array.type)]);
+  });
+  return elements;
 }
 
 FileReduction open_reduction(const FileRequest& request) {

@@ -32,6 +32,9 @@ struct FileReduction {
 // The array as a workload's shape: one extent, or two for rows and columns.
 std::vector<u64> shape_for(const FileArray& array, Layout layout);
 
+// The elements of the workload's input file in C order; none if it has no file.
+std::vector<char> read_input_file(const Workload& workload);
+
 // Throws InputError for all that is wrong with the files or the request. Reads no element.
 FileReduction open_reduction(const FileRequest& request);
 

@@ -5,7 +5,11 @@ target_compile_options(redtune_host_cases PRIVATE -O0)
 
 redtune_test(host_gpu_tests SOURCES on_gpu.cu LIBRARIES redtune_host_cases)
 
-redtune_test(host_tests SOURCES on_emulator.cpp lazy_runtime.cpp pipeline_test.cpp files_test.cpp
+redtune_test(host_tests SOURCES on_emulator.cpp lazy_runtime.cpp pipeline_test.cpp files_test.cpp harness_test.cpp
              LIBRARIES redtune_host_cases redtune_test_emulator redtune_harness_offline GTest::gmock)
 target_compile_options(host_tests PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error
                                           $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME host.reduce_command COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/reduce_command_test.py)
+set_tests_properties(host.reduce_command PROPERTIES ENVIRONMENT "REDTUNE=$<TARGET_FILE:redtune>")

@@ -47,6 +47,17 @@ class Commands(unittest.TestCase):
         self.assertEqual(self.read("r.json")["source"], "measured")
         self.assertEqual(self.redtune("header", "r.json").stdout, (self.folder / "tuned.hpp").read_text())
 
+    def test_a_header_for_host_data_and_batches_compiles(self) -> None:
+        suite = {"workloads": [{"shape": "1Mi", "memory": "pinned"}, {"shape": "1Mi", "batch": 2}]}
+        (self.folder / "suite.json").write_text(json.dumps(suite))
+        self.redtune("tune", "--suite", "suite.json", "--header", "tuned.hpp")
+        source = """#include "tuned.hpp"
+            constexpr auto& rows = tuned::Configs::rows;
+            static_assert(rows[0].batch && rows[0].rows.min == 2 && !rows[1].batch);
+            static_assert(rows[1].memory == redtune::Memory::pinned && rows[1].config.chunk_bytes > 0);"""
+        command = [os.environ["CXX"], "-std=c++17", "-fsyntax-only", f"-I{ROOT}/kernels", "-xc++", "-"]
+        subprocess.run(command, input=source, cwd=self.folder, text=True, check=True)
+
     def test_a_terminal_gets_a_bar(self) -> None:
         screen, terminal = pty.openpty()
         self.addCleanup(os.close, screen)

@@ -55,6 +55,8 @@ SpaceFlags::SpaceFlags(CLI::App& app) {
            tuner::parse_grids);
   add_axis("--smem", "Dynamic shared bytes a block: 0,32Ki", axes_.shared_bytes, tuner::parse_shared_bytes);
   add_axis("--streams", "Stream counts: 1,2,4", axes_.streams, tuner::parse_streams);
+  add_axis("--chunk", "Host data: bytes that a stream takes at a time: 1Mi,4Mi", axes_.chunk_bytes,
+           tuner::parse_chunks);
   const auto take_configs = [this](const std::vector<std::string>& texts) {
     for (Text text : texts)
       axes_.configs.push_back(tuner::in_context("--config", [&] { return tuner::parse_config(text); }));

@@ -25,7 +25,7 @@ class WorkloadFlags {
   std::optional<std::string> suite_;
 };
 
-// --variant, --block, --grid, --smem, --streams and --config.
+// --variant, --block, --grid, --smem, --streams, --chunk and --config.
 class SpaceFlags {
  public:
   explicit SpaceFlags(CLI::App& app);

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "harness/npy.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/cli/gpus.hpp"
@@ -77,6 +78,7 @@ class Tune {
 
     check_sources_are_kept(job.requests);
 
+    if (!recording) check_files(job);
     Gpus gpus = recording ? Gpus(*recording) : Gpus(job.settings, common_.all_devices());
     if (const auto journal = journal_path()) gpus.keep_journals(*journal, resume_, job.settings);
     tuner::RunResult run = [&] {
@@ -145,6 +147,18 @@ class Tune {
       for (const auto& output : {report_, header_}) {
         if (output) tuner::check_not_an_input(*output, {kernel.file, kernel.source, header});
       }
+    }
+  }
+
+  void check_files(const tuner::Job& job) const {
+    for (const tuner::Request& request : job.requests) {
+      const harness::Workload& workload = request.workload;
+      for (const auto& output : {report_, header_}) {
+        if (output) tuner::check_not_an_input(*output, {workload.input_file, workload.offsets_file});
+      }
+      // Without an input, only their lengths are used.
+      const u64 reach = workload.input_file.empty() ? tuner::max_elements : workload.shape.back();
+      if (!workload.offsets_file.empty()) harness::read_offsets(workload.offsets_file, reach);
     }
   }
 

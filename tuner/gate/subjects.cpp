@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
-#include "redtune/defaults.hpp"
 
 namespace redtune::tuner::gate {
 
@@ -12,8 +12,9 @@ using harness::Subject;
 std::vector<NamedSubject> yardsticks_of(const WorkloadResult& result, const DeviceLimits& limits) {
   std::vector<NamedSubject> yardsticks = {{"floor", {.kind = Subject::Kind::floor}}};
   if (result.library_default) {
-    yardsticks.push_back(
-        {"default", {.candidate = harness::candidate_of(default_config(result.problem, limits))}});
+    yardsticks.push_back({"default",
+                          {.candidate = harness::candidate_of(
+                               harness::default_config_for(result.workload, result.problem, limits))}});
   }
   for (const auto& [peer, timing] : result.peers) yardsticks.push_back({peer, {Subject::Kind::peer, {peer}}});
   return yardsticks;

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "redtune/plan/types.hpp"
+#include "redtune/host/chunks.hpp"
 #include "tuner/input/values.hpp"
 
 namespace redtune::tuner {
@@ -59,27 +59,33 @@ Grid parse_grid(std::string_view text) {
       });
 }
 
-u32 parse_bytes(std::string_view text) {
+u32 parse_bytes_within(std::string_view text, u32 min, u32 max) {
   if (text.ends_with("ib")) text.remove_suffix(1);
-  return parse_u32(text, 0, 1U << 30);
+  return parse_u32(text, min, max);
 }
 
-u32 parse_stream_count(std::string_view text) { return parse_u32(text, 1, max_streams); }
+u32 parse_bytes(std::string_view text) { return parse_bytes_within(text, 0, 1U << 30); }
 
 }  // namespace
+
+u32 parse_stream_count(std::string_view text) { return parse_u32(text, 1, max_streams); }
+u32 parse_chunk(std::string_view text) {
+  return parse_bytes_within(normalized(text), min_chunk_bytes, max_chunk_bytes);
+}
 
 std::vector<Variant> parse_variants(std::string_view text) { return parse_list(text, parse_variant); }
 std::vector<Dim3> parse_blocks(std::string_view text) { return parse_list(text, parse_block); }
 std::vector<Grid> parse_grids(std::string_view text) { return parse_list(text, parse_grid); }
 std::vector<u32> parse_shared_bytes(std::string_view text) { return parse_list(text, parse_bytes); }
 std::vector<u32> parse_streams(std::string_view text) { return parse_list(text, parse_stream_count); }
+std::vector<u32> parse_chunks(std::string_view text) { return parse_list(text, parse_chunk); }
 
 Config parse_config(std::string_view text) {
-  constexpr std::array<std::string_view, 4> keys = {"block", "grid", "smem", "streams"};
+  constexpr std::array<std::string_view, 5> keys = {"block", "grid", "smem", "streams", "chunk"};
   std::vector<std::string> words = split(text, " ");
   std::erase(words, "");
   const auto malformed = [] {
-    return harness::InputError("expected VARIANT block B grid G [smem N] [streams N]");
+    return harness::InputError("expected VARIANT block B grid G [smem N] [streams N] [chunk N]");
   };
   return in_context(in_quotes(text), [&] {
     if (words.size() % 2 == 0) throw malformed();
@@ -89,8 +95,12 @@ Config parse_config(std::string_view text) {
     }
     if (!values.contains("block") || !values.contains("grid")) throw malformed();
     values.insert({{"smem", "0"}, {"streams", "1"}});
-    return Config{parse_variant(words.front()), parse_block(values["block"]), parse_grid(values["grid"]),
-                  parse_bytes(values["smem"]), parse_stream_count(values["streams"])};
+    return Config{parse_variant(words.front()),
+                  parse_block(values["block"]),
+                  parse_grid(values["grid"]),
+                  parse_bytes(values["smem"]),
+                  parse_stream_count(values["streams"]),
+                  values.contains("chunk") ? parse_chunk(values["chunk"]) : 0};
   });
 }
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "harness/catalog.hpp"
+#include "harness/host/file_reduction.hpp"
 #include "tuner/input/values.hpp"
 #include "tuner/user/spec_file.hpp"
 
@@ -19,12 +20,6 @@ namespace {
 
 constexpr std::array<std::string_view, 2> offset_types = {"i32", "i64"};
 constexpr u64 boundary_bytes = 256;
-
-std::string parse_operator(std::string_view text) {
-  std::vector<std::string_view> names;
-  for (const harness::OperatorInfo& op : harness::operators()) names.push_back(op.name);
-  return std::string(names[parse_choice(text, names)]);
-}
 
 void parse_shape(std::string_view text, Request& request) {
   const std::vector<std::string> extents = split(text, "x");
@@ -86,7 +81,50 @@ void check_segments(const Workload& workload) {
   }
 }
 
+// The file gives what the other fields leave open.
+void take_input(const std::string& path, bool has_type, Workload& workload) {
+  const harness::FileArray array =
+      harness::open_array(path, has_type ? std::optional(workload.type) : std::nullopt);
+  workload.input_file = path;
+  workload.type = array.type;
+  if (workload.shape.empty()) workload.shape = harness::shape_for(array, workload.layout);
+  const u64 elements = harness::element_count(array);
+  const u64 rows = workload.shape.size() == 2 ? workload.shape.front() : 1;
+  if (elements == 0) throw InputError(fmt::format("{}: it holds no elements to time", path));
+  if (rows == 0 || elements % rows != 0 || elements / rows != workload.shape.back()) {
+    throw InputError(
+        fmt::format("{}: it holds {} elements, not {}", path, elements, fmt::join(workload.shape, "x")));
+  }
+}
+
+void check_source(const Request& request) {
+  const Workload& workload = request.workload;
+  const bool on_host = workload.memory != Memory::device;
+  const bool from_file = !workload.input_file.empty();
+  if (!on_host && !from_file && workload.batch == 0) return;
+  if (request.range)
+    throw InputError("memory, batch and input take one size, not a range; a suite can list several");
+  if (workload.kernel || workload.own_operator) {
+    throw InputError("memory, batch and input are for the built-in kernels and operators");
+  }
+  if (from_file && workload.pitch != 0) throw InputError("input takes no pitch");
+  if (workload.batch == 0) return;
+  if (on_host || from_file || workload.layout != Layout::whole || workload.shape.size() != 1) {
+    throw InputError("batch needs layout whole, a shape of one number, memory device, and no input");
+  }
+  if (workload.shape[0] > max_elements / workload.batch) {
+    throw InputError(fmt::format("{} arrays of {} elements are more than the limit of {} elements",
+                                 workload.batch, workload.shape[0], max_elements));
+  }
+}
+
 }  // namespace
+
+std::string parse_operator(std::string_view text) {
+  std::vector<std::string_view> names;
+  for (const harness::OperatorInfo& op : harness::operators()) names.push_back(op.name);
+  return std::string(names[parse_choice(text, names)]);
+}
 
 Request parse_request(const WorkloadFields& fields) {
   Request request;
@@ -119,16 +157,25 @@ Request parse_request(const WorkloadFields& fields) {
   read("offsets", [&](Text text) { workload.offsets_file = text; });
   read("offset-type", [&](Text text) { workload.offset_bytes = 4U << parse_choice(text, offset_types); });
   read("pitch", [&](Text text) { workload.pitch = parse_count(text, {0, max_elements}); });
+  read("memory",
+       [&](Text text) { workload.memory = static_cast<Memory>(parse_choice(text, harness::memory_names)); });
+  read("batch", [&](Text text) { workload.batch = static_cast<u32>(parse_count(text, {1, max_batch})); });
+  read("input", [&](Text text) { take_input(text, fields.contains("type"), workload); });
   read("misalign", [&](Text text) {
     const u64 most = boundary_bytes / harness::bytes_of(workload.type) - 1;
     workload.misalign = static_cast<u32>(parse_count(text, {0, most}));
   });
+  if (workload.shape.empty() && !workload.offsets_file.empty()) {
+    const std::vector<i64> offsets = harness::read_offsets(workload.offsets_file, max_elements);
+    workload.shape = {static_cast<u64>(offsets.back() - offsets.front())};
+  }
   if (workload.shape.empty())
     throw InputError("a workload needs a shape, such as 16Mi, 4096x1000 or 1Ki..1Gi");
   check_shape(workload);
   check_segments(workload);
   if (!request.range && workload.pitch == workload.shape.back())
     workload.pitch = 0;  // One name for one workload.
+  check_source(request);
   if (workload.kernel) check_fits(*workload.kernel, workload);
   if (workload.kernel && request.range)
     throw InputError("a kernel of your own is tuned at one size, not a range; a suite can list several");
@@ -145,6 +192,10 @@ std::string workload_name(const Workload& workload) {
   if (workload.offset_bytes != 0) name += fmt::format("/offset-type=i{}", 8 * workload.offset_bytes);
   if (workload.pitch != 0) name += fmt::format("/pitch={}", workload.pitch);
   if (workload.misalign != 0) name += fmt::format("/misalign={}", workload.misalign);
+  if (workload.memory != Memory::device) name += fmt::format("/{}", harness::name_of(workload.memory));
+  if (workload.batch != 0) name += fmt::format("/batch={}", workload.batch);
+  if (!workload.input_file.empty())
+    name += "/input=" + std::filesystem::path(workload.input_file).filename().string();
   if (workload.kernel) name += "/kernel=" + harness::plain_name(workload.kernel->kernel);
   return name;
 }

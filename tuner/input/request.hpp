@@ -29,6 +29,9 @@ inline constexpr auto workload_keys = std::to_array<WorkloadKey>({
     {"offset-type", "i32|i64", "The type of the offsets (default: the narrowest that fits)"},
     {"pitch", "N", "Elements from one row to the next (default: no padding)"},
     {"misalign", "N", "Elements by which the input starts past a 256-byte boundary (default 0)"},
+    {"memory", "KIND", "device, or the whole trip from pinned or pageable host memory (default device)"},
+    {"batch", "N", "Reduce N separate arrays of this shape in one call"},
+    {"input", "FILE.npy", "Time these elements, which also give the type and the shape"},
     {"kernel", "KERNEL.json", "A kernel of your own, to tune beside the built-in ones"},
     {"operator", "FILE", "The header of an operator of your own, which --op then names"},
 });
@@ -36,6 +39,7 @@ inline constexpr auto workload_keys = std::to_array<WorkloadKey>({
 using WorkloadFields = std::map<std::string, std::string>;
 
 inline constexpr u64 max_elements = u64{1} << 48;
+inline constexpr u64 max_batch = 65536;
 
 // One dimension of the shape runs over `sizes`.
 struct SizeRange {
@@ -49,6 +53,8 @@ struct Request {
   std::vector<Config> configs;  // If there are any, they take the place of the run's space.
   Axes kernel_axes;             // What the spec of a user's kernel gives.
 };
+
+std::string parse_operator(std::string_view text);
 
 // Throws InputError for a bad value, and for values that do not go together.
 Request parse_request(const WorkloadFields& fields);

@@ -43,7 +43,7 @@ Request parse_entry(const json& entry, const std::filesystem::path& folder) {
   for (const auto& member : given) {
     fields[member.first] = in_context(member.first, [&] { return field_text(member.first, *member.second); });
   }
-  for (const char* key : {"offsets", "kernel", "operator"}) {
+  for (const char* key : {"offsets", "input", "kernel", "operator"}) {
     if (fields.contains(key)) fields[key] = (folder / fields[key]).string();
   }
   Request request = parse_request(fields);

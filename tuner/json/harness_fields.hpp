@@ -77,6 +77,9 @@ void fields(auto& io, harness::Workload& workload) {
   io.optional("offset_bytes", workload.offset_bytes, workload.offset_bytes != 0);
   io.optional("kernel", workload.kernel, workload.kernel.has_value());
   io.optional("operator", workload.own_operator, workload.own_operator.has_value());
+  io.optional("memory", Named{workload.memory, harness::memory_names}, workload.memory != Memory::device);
+  io.optional("batch", workload.batch, workload.batch != 0);
+  io.optional("input_file", workload.input_file, !workload.input_file.empty());
 }
 
 void fields(auto& io, Problem& problem) {
@@ -107,6 +110,7 @@ void fields(auto& io, harness::Candidate& candidate, Dim3* launched_grid = nullp
   io("grid_rule", candidate.grid);
   io("shared_bytes", candidate.shared_bytes);
   io("streams", candidate.streams);
+  io.optional("chunk_bytes", candidate.chunk_bytes, candidate.chunk_bytes != 0);
   io.optional("parameters", candidate.parameters, !candidate.parameters.empty());
 }
 

@@ -21,13 +21,13 @@ std::string time_cells(const Report& report, const WorkloadResult& result, doubl
 }
 
 std::string config_cells(const WorkloadResult& result, const CandidateResult& candidate) {
-  const auto& [variant, block, rule, shared_bytes, streams, parameters] = candidate.config;
+  const auto& [variant, block, rule, shared_bytes, streams, parameters, chunk_bytes] = candidate.config;
   const Dim3 grid = candidate.launched_grid;
   const auto compiled = result.variants.find(variant);
   return fmt::format(
-      "{},{},{},{},{},{},{},{},{},{},{:g},{},{}",
-      escape_csv(parameters.empty() ? variant : variant + " " + parameters), block.x, block.y, block.z,
-      describe(rule), grid.x, grid.y, grid.z, shared_bytes, streams, candidate.occupancy,
+      "{},{},{},{},{},{},{},{},{},{},{:g},{},{}", escape_csv(variant + describe_extras(candidate.config)),
+      block.x, block.y, block.z, describe(rule), grid.x, grid.y, grid.z, shared_bytes, streams,
+      candidate.occupancy,
       compiled == result.variants.end() ? "" : std::to_string(compiled->second.limits.registers),
       escape_csv(candidate.reason));
 }

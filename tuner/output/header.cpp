@@ -19,6 +19,7 @@ struct Row {
   Layout layout = Layout::whole;
   std::string op;
   Type type = Type::f32;
+  std::string call;  // The initializers that say which call it is for; none for `reduce`.
   Coverage coverage;
   Coverage timed;  // The one shape that was timed.
   std::string config;
@@ -51,9 +52,15 @@ std::string initializer(const harness::Candidate& config) {
   if (config.grid.rule == Grid::Rule::blocks) grid = fmt::format("blocks({})", config.grid.count);
   if (config.grid.rule == Grid::Rule::per_multiprocessor)
     grid = fmt::format("per_multiprocessor({})", config.grid.count);
-  return fmt::format("{{::redtune::Variant::{}, {{{}, {}, {}}}, ::redtune::Grid::{}, {}, {}}}",
+  return fmt::format("{{::redtune::Variant::{}, {{{}, {}, {}}}, ::redtune::Grid::{}, {}, {}{}}}",
                      config.variant, config.block.x, config.block.y, config.block.z, grid,
-                     config.shared_bytes, config.streams);
+                     config.shared_bytes, config.streams,
+                     config.chunk_bytes == 0 ? "" : fmt::format(", {}", config.chunk_bytes));
+}
+
+std::string call_of(const harness::Workload& workload) {
+  if (workload.memory == Memory::device && workload.batch == 0) return "";
+  return fmt::format(", ::redtune::Memory::{}, {}", harness::name_of(workload.memory), workload.batch != 0);
 }
 
 Row row_of(const Report& report, const WorkloadResult& result, const Winner& best) {
@@ -64,6 +71,7 @@ Row row_of(const Report& report, const WorkloadResult& result, const Winner& bes
           .layout = result.workload.layout,
           .op = result.workload.op,
           .type = result.workload.type,
+          .call = call_of(result.workload),
           .coverage = result.coverage,
           .timed = {{problem.rows, problem.rows}, {problem.columns, problem.columns}},
           .config = in_context(in_quotes(result.name), [&] { return initializer(best.config); }),
@@ -73,7 +81,7 @@ Row row_of(const Report& report, const WorkloadResult& result, const Winner& bes
                                 warm ? ", warm cache" : "")};
 }
 
-auto group_of(const Row& row) { return std::tie(row.gpu, row.layout, row.op, row.type); }
+auto group_of(const Row& row) { return std::tie(row.gpu, row.layout, row.op, row.type, row.call); }
 
 auto ends_of(const Coverage& coverage) {
   return std::tie(coverage.rows.min, coverage.columns.min, coverage.rows.max, coverage.columns.max);
@@ -135,9 +143,9 @@ std::string text_of(const Row& row) {
   return fmt::format(
       "      {{{}, ::redtune::Layout::{}, {}, ::redtune::Type::{}, {{{}u, {}u}}, {{{}u, {}u}},\n"
       "       {},\n"
-      "       {:.3f}, {}}},\n",
+      "       {:.3f}, {}{}}},\n",
       literal(row.gpu), harness::name_of(row.layout), literal(row.op), harness::name_of(row.type), rows.min,
-      rows.max, columns.min, columns.max, row.config, row.time_us, literal(row.origin));
+      rows.max, columns.min, columns.max, row.config, row.time_us, literal(row.origin), row.call);
 }
 
 }  // namespace
@@ -155,7 +163,7 @@ std::string parse_namespace(const std::string& text) {
 }
 
 std::string render_header(std::span<const Report> reports, const std::string& name_space) {
-  std::map<std::tuple<std::string, Layout, std::string, Type>, std::vector<Row>> groups;
+  std::map<std::tuple<std::string, Layout, std::string, Type, std::string>, std::vector<Row>> groups;
   for (const Report& report : reports) {
     for (const WorkloadResult& result : report.workloads) {
       if (!result.best || result.workload.kernel) continue;
@@ -174,8 +182,8 @@ std::string render_header(std::span<const Report> reports, const std::string& na
       "struct Configs {{\n"
       "  // A call takes the first row that matches it. Each row is:\n"
       "  //   GPU, layout, operator, type, {{least, most}} rows, {{least, most}} columns,\n"
-      "  //   {{variant, block, grid, dynamic shared bytes, streams}},\n"
-      "  //   microseconds, and where that time comes from.\n"
+      "  //   {{variant, block, grid, dynamic shared bytes, streams[, chunk bytes]}},\n"
+      "  //   microseconds, where that time comes from[, memory, whether it is for a batch].\n"
       "  static constexpr ::redtune::TunedRow rows[] = {{\n"
       "{}"
       "  }};\n"

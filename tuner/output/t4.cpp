@@ -32,7 +32,7 @@ ordered_json measurement(const char* name, const ordered_json& value, const char
 }
 
 ordered_json entry_of(const WorkloadResult& result, const CandidateResult& candidate) {
-  const auto& [variant, block, grid, shared_bytes, streams, parameters] = candidate.config;
+  const auto& [variant, block, grid, shared_bytes, streams, parameters, chunk_bytes] = candidate.config;
   const bool timed = candidate.verdict == Verdict::ok;
   // A report keeps only the median of the others' samples.
   auto [time_us, runtimes_ms] =
@@ -45,7 +45,7 @@ ordered_json entry_of(const WorkloadResult& result, const CandidateResult& candi
   if (timed) measurements.push_back(measurement("bandwidth", gb_per_s(result, time_us), "GB/s"));
   return {{"configuration",
            {{"workload", result.name},
-            {"variant", parameters.empty() ? variant : variant + " " + parameters},
+            {"variant", variant + describe_extras(candidate.config)},
             {"block_size_x", block.x},
             {"block_size_y", block.y},
             {"block_size_z", block.z},

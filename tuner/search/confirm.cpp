@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
-#include "redtune/defaults.hpp"
 #include "tuner/describe.hpp"
 #include "tuner/metrics.hpp"
 #include "tuner/search/race.hpp"
@@ -103,7 +103,8 @@ std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Po
   if (!ties.empty()) subjects.push_back({.candidate = candidate_of(space.trials[ties.front()])});
   subjects.push_back({.kind = Subject::Kind::floor});
   subjects.push_back({.kind = Subject::Kind::empty});
-  subjects.push_back(subject_of(default_config(space.prepared.problem, space.rules.device.limits)));
+  subjects.push_back(subject_of(
+      harness::default_config_for(space.workload, space.prepared.problem, space.rules.device.limits)));
   for (const std::string& peer : space.prepared.peers) {
     subjects.push_back({.kind = Subject::Kind::peer, .candidate = {.variant = peer}});
   }

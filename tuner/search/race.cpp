@@ -47,7 +47,7 @@ auto complexity(const Config& config) {
   return std::tuple(config.streams, !built_in, variant.finish == Finish::relaunch, variant.id,
                     config.shared_bytes, block.z > 1, block.y > 1, !is_power_of_two(volume(block)),
                     config.grid.rule == Grid::Rule::blocks, volume(block), block.z, block.y,
-                    config.grid.count, block.x, config.grid.rule);
+                    config.grid.count, block.x, config.grid.rule, config.chunk_bytes);
 }
 
 }  // namespace

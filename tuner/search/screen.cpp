@@ -5,7 +5,7 @@
 #include <span>
 #include <tuple>
 
-#include "redtune/defaults.hpp"
+#include "harness/calls.hpp"
 #include "tuner/default_space.hpp"
 #include "tuner/replay.hpp"
 #include "tuner/search/estimate.hpp"
@@ -28,9 +28,9 @@ bool is_waiting(const Trial& trial) {
 // scattered, so that a short budget sees some of every variant and block.
 Pool by_promise(const Space& space) {
   const harness::Device& device = space.rules.device;
-  const Config usual = default_config(space.prepared.problem, device.limits);
-  const auto found =
-      space.by_launches.find(launch_signature(usual, plan_of(usual, space.prepared, device.limits)));
+  const Config usual = harness::default_config_for(space.workload, space.prepared.problem, device.limits);
+  const auto found = space.by_launches.find(
+      launch_signature(usual, plan_of(usual, space.workload, space.prepared, device.limits)));
   const size_t first = found == space.by_launches.end() ? space.trials.size() : found->second;
   const double ideal_us =
       3 + static_cast<double>(read_bytes(space.prepared.problem)) / std::max(device.peak_gb_per_s, 1.0) / 1e3;
@@ -49,8 +49,9 @@ Pool by_promise(const Space& space) {
 
 void rule_out(const Space& space, Trial& trial, double best_us) {
   const Rules& rules = space.rules;
-  const LowerBound bound = lower_bound(plan_of(trial.config, space.prepared, rules.device.limits),
-                                       space.prepared.problem, rules.device, rules.warm_cache);
+  const LowerBound bound =
+      lower_bound(plan_of(trial.config, space.workload, space.prepared, rules.device.limits),
+                  space.prepared.problem, rules.device, rules.warm_cache);
   trial.verdict = Verdict::hopeless;
   trial.reason =
       fmt::format("needs at least {:.1f} µs ({}); another took {:.1f}", bound.time_us, bound.reason, best_us);

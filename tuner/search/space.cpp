@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
 #include "redtune/defaults.hpp"
@@ -82,17 +83,19 @@ void check_size(const Axes& axes) {
   const bool all_given = !(axes.variants.empty() || axes.blocks.empty() || axes.grids.empty() ||
                            axes.shared_bytes.empty() || axes.streams.empty());
   check_count(count_of(axes.variants) * count_of(axes.blocks) * count_of(axes.grids) *
-                  count_of(axes.shared_bytes) * count_of(axes.streams),
+                  count_of(axes.shared_bytes) * count_of(axes.streams) * count_of(axes.chunk_bytes),
               all_given);
 }
 
-void check_axes(const Axes& axes, const harness::Workload& workload, const DeviceLimits& device) {
+void check_axes(const Axes& given, const harness::Workload& workload, const DeviceLimits& device) {
+  const Axes axes = with_call_defaults(given, workload, harness::problem_of(workload), device);
   for (const Dim3 block : axes.blocks) check_block(block, device);
   for (const Config& config : axes.configs) check_block(config.block, device);
   auto configs = static_cast<double>(axes.configs.size());
   for_each_block(axes, harness::problem_of(workload), device,
                  [&](Variant, Dim3, const auto& grids, const auto& shared_bytes) {
-                   configs += count_of(grids) * count_of(shared_bytes) * count_of(axes.streams);
+                   configs += count_of(grids) * count_of(shared_bytes) * count_of(axes.streams) *
+                              count_of(axes.chunk_bytes);
                  });
   check_count(configs, !axes.streams.empty());
 }
@@ -111,28 +114,40 @@ void check_any_legal(const Space& space) {
 std::vector<std::string> variants_needed(const Axes& axes, const harness::Workload& workload,
                                          const DeviceLimits& device) {
   const Problem problem = harness::problem_of(workload);
-  const std::vector<Variant> product = product_variants(axes, problem, device);
+  const std::vector<Variant> product =
+      product_variants(with_call_defaults(axes, workload, problem, device), problem, device);
   std::set<Variant> wanted(product.begin(), product.end());
   for (const Config& config : axes.configs) wanted.insert(config.variant);
-  wanted.insert(default_config(problem, device).variant);
+  wanted.insert(harness::default_config_for(workload, problem, device).variant);
   std::vector<std::string> names;
   for (const VariantInfo& variant : variants) {
     // The default for segments depends on their number, which is not known yet.
     const bool may_be_default = problem.layout == Layout::segments && is_default(variant.id, problem.layout);
-    const bool runs = serves(variant, problem.layout) && variant.min_architecture <= device.architecture;
+    const bool runs = serves(variant, problem.layout) && serves(variant, workload.layout) &&
+                      variant.min_architecture <= device.architecture;
     if (runs && (may_be_default || wanted.contains(variant.id))) names.emplace_back(variant.name);
   }
   return names;
 }
 
-void add_configs(Space& space, const Axes& axes) {
+void add_configs(Space& space, const Axes& given) {
   const Problem& problem = space.prepared.problem;
   const DeviceLimits& device = space.rules.device.limits;
   std::set<std::string> added;
   const auto add_first = [&](const Config& config) {
     if (added.insert(describe(harness::candidate_of(config))).second) add_config(space, config);
   };
-  if (axes.none_given() && axes.configs.empty()) add_first(default_config(problem, device));
+  if (given.none_given() && given.configs.empty())
+    add_first(harness::default_config_for(space.workload, problem, device));
+  const Axes axes = with_call_defaults(given, space.workload, problem, device);
+  const std::vector<u32> chunks = given_or(axes.chunk_bytes, [] { return std::vector<u32>{0}; });
+  const auto add_with_chunks = [&](Config config) {
+    for (const u32 chunk_bytes : chunks) {
+      config.chunk_bytes = chunk_bytes;
+      if (added.empty() || !added.contains(describe(harness::candidate_of(config))))
+        add_config(space, config);
+    }
+  };
   std::ranges::for_each(axes.configs, add_first);
   for_each_block(axes, problem, device,
                  [&](Variant variant, Dim3 block, const auto& grids, const auto& shared_bytes) {
@@ -142,8 +157,7 @@ void add_configs(Space& space, const Axes& axes) {
                        for (const u32 streams :
                             given_or(axes.streams, [&] { return default_streams(config, problem); })) {
                          config.streams = streams;
-                         if (added.empty() || !added.contains(describe(harness::candidate_of(config))))
-                           add_config(space, config);
+                         add_with_chunks(config);
                        }
                      }
                    }
@@ -153,7 +167,7 @@ void add_configs(Space& space, const Axes& axes) {
 size_t add_config(Space& space, const Config& config) {
   const size_t index = space.trials.size();
   Trial& trial = space.trials.emplace_back(Trial{.config = config, .original = index});
-  const Plan plan = plan_of(config, space.prepared, space.rules.device.limits);
+  const Plan plan = plan_of(config, space.workload, space.prepared, space.rules.device.limits);
   if (!plan.refusal.empty()) {
     trial.verdict = Verdict::refused;
     trial.reason = plan.refusal;
@@ -177,12 +191,14 @@ harness::Candidate candidate_of(const Trial& trial) {
   return trial.own ? *trial.own : harness::candidate_of(trial.config);
 }
 
-Plan plan_of(const Config& config, const harness::Prepared& prepared, const DeviceLimits& device) {
-  return make_plan(config, prepared.problem, device, compiled_of(prepared, config.variant).limits);
+Plan plan_of(const Config& config, const harness::Workload& workload, const harness::Prepared& prepared,
+             const DeviceLimits& device) {
+  return harness::plan_for(workload, config, prepared.problem, device,
+                           compiled_of(prepared, config.variant).limits);
 }
 
 size_t launch_signature(const Config& config, const Plan& plan) {
-  std::u32string words(1, static_cast<char32_t>(config.variant));
+  std::u32string words = {static_cast<char32_t>(config.variant), plan.streams, config.chunk_bytes};
   for (const Launch& launch : plan.launches) {
     const auto [grid, block] = std::pair(launch.grid, launch.block);
     for (const u32 word : {static_cast<u32>(launch.stage), launch.stream, grid.x, grid.y, grid.z, block.x,
@@ -197,7 +213,7 @@ size_t launch_signature(const Config& config, const Plan& plan) {
 bool is_same(const Config& a, const Config& b) {
   const auto parts = [](const Config& c) {
     return std::tuple(c.variant, c.block.x, c.block.y, c.block.z, c.grid.rule, c.grid.count, c.shared_bytes,
-                      c.streams);
+                      c.streams, c.chunk_bytes);
   };
   return parts(a) == parts(b);
 }

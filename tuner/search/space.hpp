@@ -72,7 +72,8 @@ void add_configs(Space& space, const Axes& axes);
 size_t add_config(Space& space, const Config& config);
 
 // Within the limits of the kernel as it was compiled.
-Plan plan_of(const Config& config, const harness::Prepared& prepared, const DeviceLimits& device);
+Plan plan_of(const Config& config, const harness::Workload& workload, const harness::Prepared& prepared,
+             const DeviceLimits& device);
 
 // The same for configs that make the same launches on one problem.
 size_t launch_signature(const Config& config, const Plan& plan);

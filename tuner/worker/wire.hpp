@@ -42,14 +42,14 @@ REDTUNE_MEMBERS(harness::Settings, device, warm_cache, seed, kernel_dirs, launch
 REDTUNE_MEMBERS(harness::Machine, device, driver, toolkit, source_hashes);
 REDTUNE_MEMBERS(harness::LengthLaw, kind, min, max);
 REDTUNE_MEMBERS(harness::Workload, layout, op, type, shape, pitch, misalign, lengths, offsets_file,
-                offset_bytes, kernel, own_operator);
+                offset_bytes, kernel, own_operator, memory, batch, input_file);
 REDTUNE_MEMBERS(harness::KernelSpec, file, source, include, kernel, op, type, arguments, finish,
                 elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints);
 REDTUNE_MEMBERS(harness::OperatorSpec, file, expression, state_bytes, result_bytes, order_free);
 REDTUNE_MEMBERS(harness::Probe, spec, config, extent, launches, poison, flipped);
 REDTUNE_MEMBERS(harness::Reading, result, expected, written);
 REDTUNE_MEMBERS(harness::Observation, status, reason, readings, output_by_value, input_changed, launch_s);
-REDTUNE_MEMBERS(harness::Candidate, variant, block, grid, shared_bytes, streams, parameters);
+REDTUNE_MEMBERS(harness::Candidate, variant, block, grid, shared_bytes, streams, parameters, chunk_bytes);
 REDTUNE_MEMBERS(harness::Subject, kind, candidate, tree);
 REDTUNE_MEMBERS(harness::CompiledVariant, limits, error);
 REDTUNE_MEMBERS(harness::Prepared, problem, variants, peers);

@@ -12,6 +12,11 @@ namespace redtune {
 inline constexpr u32 min_chunk_bytes = 256;
 inline constexpr u32 max_chunk_bytes = 1U << 30;  // So that offsets within a chunk have 32 bits.
 
+constexpr bool is_legal_pipeline(u32 streams, u32 chunk_bytes) {
+  return streams >= 1 && streams <= max_streams && chunk_bytes >= min_chunk_bytes &&
+         chunk_bytes <= max_chunk_bytes;
+}
+
 // Pinned data only has to keep the copy engine busy, and long copies leave it the fewest gaps. Pageable data
 // is limited by how fast threads stage it. The chunk decides the order of a float sum, so it does not depend
 // on the number of cores.

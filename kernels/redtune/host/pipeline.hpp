@@ -30,7 +30,7 @@ struct HostTask {
 inline Plan plan_chunk(Config config, const Problem& part, const DeviceLimits& device,
                        const KernelLimits& kernel = {}, const Buffers& buffers = {}) {
   config.streams = 1;
-  const Plan plan = make_plan(config, part, device, kernel, buffers);
+  Plan plan = make_plan(config, part, device, kernel, buffers);
   if (plan.host_states == 0) return plan;
   return refuse(info(config.variant).name + std::string(" leaves many states, and a chunk has room for one"));
 }
@@ -203,10 +203,7 @@ inline cudaError_t run_host_task(const HostTask& task, int ordinal, const Device
   if (streams == 0) streams = task.config ? task.config->streams : default_host_streams(task.memory);
   if (chunk_bytes == 0 && task.config) chunk_bytes = task.config->chunk_bytes;
   if (chunk_bytes == 0) chunk_bytes = default_chunk_bytes(problem, task.memory);
-  if (streams == 0 || streams > max_streams || chunk_bytes < min_chunk_bytes ||
-      chunk_bytes > max_chunk_bytes) {
-    return cudaErrorInvalidValue;
-  }
+  if (!is_legal_pipeline(streams, chunk_bytes)) return cudaErrorInvalidValue;
   if (output_count(problem) == 0) return cudaSuccess;
   const HostOffsets offsets{task.buffers.offsets, problem.offset_bytes};
   if (problem.layout == Layout::segments && !offsets.suit(problem)) return cudaErrorInvalidValue;

@@ -11,7 +11,8 @@
 namespace redtune::tuner::page {
 namespace {
 
-constexpr std::array axis_names = {"variant", "block", "grid", "shared bytes", "streams", "parameters"};
+constexpr std::array axis_names = {"variant", "block", "grid",      "shared bytes",
+                                   "streams", "chunk", "parameters"};
 using Values = std::array<std::string, axis_names.size()>;
 
 Values values_of(const harness::Candidate& config) {
@@ -20,6 +21,7 @@ Values values_of(const harness::Candidate& config) {
           describe(config.grid),
           describe_count(config.shared_bytes),
           std::to_string(config.streams),
+          config.chunk_bytes == 0 ? "" : describe_count(config.chunk_bytes),
           config.parameters};
 }
 
@@ -68,8 +70,11 @@ Markup axes_section(const WorkloadResult& result) {
   }
   std::vector<Row> rows;
   rows.reserve(axis_names.size());
-  for (size_t axis = 0; axis < axis_names.size() - (result.workload.kernel ? 0 : 1); ++axis)
-    rows.push_back(row_of(result, configs, axis));
+  for (size_t axis = 0; axis < axis_names.size(); ++axis) {
+    const std::string_view name = axis_names.at(axis);
+    if (name == "chunk" && result.workload.memory == Memory::device) continue;
+    if (name != "parameters" || result.workload.kernel) rows.push_back(row_of(result, configs, axis));
+  }
   return markup(
       "<h3>How much each axis matters</h3>\n<p>The slowest time over the fastest, within each set of timed "
       "configs "

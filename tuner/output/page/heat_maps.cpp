@@ -101,7 +101,7 @@ Markup heat_map_section(const WorkloadResult& result) {
   std::map<std::string, HeatMap> maps;
   Fastest<std::string> variants;
   for (const CandidateResult& candidate : result.candidates) {
-    const auto& [variant, extent, rule, shared_bytes, streams, parameters] = candidate.config;
+    const auto& [variant, extent, rule, shared_bytes, streams, parameters, chunk_bytes] = candidate.config;
     const BlockKey block = {volume(extent), extent.z, extent.y, extent.x};
     const GridKey grid = {rule.rule, rule.count};
     HeatMap& map = maps[variant];

@@ -58,7 +58,7 @@ struct Space {
 
 // Each throws InputError, with the value and the limit. The first needs no GPU, and sees only the given axes.
 void check_size(const Axes& axes);
-void check_axes(const Axes& axes, const harness::Workload& workload, const DeviceLimits& device);
+void check_axes(const Axes& given, const harness::Workload& workload, const DeviceLimits& device);
 void check_any_legal(const Space& space);
 
 // What has to be compiled for the space and for the library's default config.
@@ -66,7 +66,7 @@ std::vector<std::string> variants_needed(const Axes& axes, const harness::Worklo
                                          const DeviceLimits& device);
 
 // Adds the listed configs, and the product of the axes unless only a list is given.
-void add_configs(Space& space, const Axes& axes);
+void add_configs(Space& space, const Axes& given);
 
 // Returns the new trial's index.
 size_t add_config(Space& space, const Config& config);

@@ -1,6 +1,7 @@
 # Each example checks its own answer, and exits with 3 where there is no GPU.
-function(redtune_example name)
-  add_executable(example_${name} ${name}.cu)
+function(redtune_example path)
+  cmake_path(GET path FILENAME name)
+  add_executable(example_${name} ${path}.cu)
   target_link_libraries(example_${name} PRIVATE redtune::kernels)
   set_target_properties(example_${name} PROPERTIES CUDA_STANDARD 17)
   add_test(NAME Example.${name} COMMAND example_${name})
@@ -9,6 +10,7 @@ endfunction()
 
 redtune_example(row_argmax)
 redtune_example(own_operators)
+redtune_example(kernels/block_sum)
 
 set(REDTUNE_EXAMPLE_HEADER ${PROJECT_SOURCE_DIR}/results/h100/sum-f32.hpp
     CACHE FILEPATH "The generated header that example_tuned_sum includes")

@@ -136,7 +136,10 @@ def check(session: Session) -> None:
     tests = ROOT / "tests/user"
     cases: list[tuple[Path, list[str] | None]] = []
     for name, diagnosis in DIAGNOSES.items():
-        cases += [(tests / f"kernels/{name}.wrong.json", diagnosis), (tests / f"kernels/{name}.mended.json", None)]
+        cases += [
+            (tests / f"kernels/{name}.wrong.json", diagnosis),
+            (tests / f"kernels/{name}.mended.json", None),
+        ]
     cases += [(spec, None) for spec in sorted(tests.glob("samples/*.json"))]
     # A kernel that hangs would slow the others down, so it runs alone.
     alone = [case for case in cases if case[0].stem == "hang.wrong"]
@@ -150,13 +153,18 @@ def check(session: Session) -> None:
             print(f"       {' '.join(ran.output.splitlines()[1 if words else 0].split())[:110]}")
         figures[spec.stem] = {"status": ran.status, "seconds": ran.seconds, "output": ran.output}
     slowest = max(figure["seconds"] for name, figure in figures.items() if name.split(".")[0] in DIAGNOSES)
-    session.expect(f"each fixture in under {CHECK_LIMIT_S} s, {session.jobs} at once: {slowest:.1f} s", slowest < CHECK_LIMIT_S)
+    session.expect(
+        f"each fixture in under {CHECK_LIMIT_S} s, {session.jobs} at once: {slowest:.1f} s",
+        slowest < CHECK_LIMIT_S,
+    )
 
 
 def laws(session: Session) -> None:
     def tune(name: str) -> Ran:
         header = ROOT / "tests/user/lawless.hpp"
-        return session.redtune("tune", "--operator", header, "--op", name, "--type=i32", "--shape=1Ki", "--variant=tagged")
+        return session.redtune(
+            "tune", "--operator", header, "--op", name, "--type=i32", "--shape=1Ki", "--variant=tagged"
+        )
 
     with ThreadPoolExecutor(session.jobs) as pool:
         for (name, law), ran in zip(LAWS.items(), pool.map(tune, LAWS), strict=True):
@@ -164,24 +172,33 @@ def laws(session: Session) -> None:
 
 
 def guide(session: Session) -> None:
-    source, spec = (Path(shutil.copy(ROOT / f"examples/kernels/block_sum.{end}", session.folder)) for end in ("cu", "json"))
+    source, spec = (
+        Path(shutil.copy(ROOT / f"examples/kernels/block_sum.{end}", session.folder))
+        for end in ("cu", "json")
+    )
     short = session.folder / "short.json"
     short.write_text(spec.read_text().replace(', "n"]', "]"))
     session.expect_run("a missing argument", session.redtune("check", short), 2, ["arguments has 2 entries"])
     session.expect_run("check", session.redtune("check", spec.name), 0, ["is right on all"])
-    tuned = session.redtune("tune", "--kernel", spec.name, "--shape=16Mi", "-o", "baseline.json", "--header=tuned.hpp")
+    tuned = session.redtune(
+        "tune", "--kernel", spec.name, "--shape=16Mi", "-o", "baseline.json", "--header=tuned.hpp"
+    )
     if not session.expect_run("tune", tuned):
         return
     print(tuned.output)
     session.figures["guide"] = tuned.output
-    session.expect_run("report", session.redtune("report", "baseline.json", "--format=html", "-o", "page.html"))
+    session.expect_run(
+        "report", session.redtune("report", "baseline.json", "--format=html", "-o", "page.html")
+    )
     session.expect_run("gate", session.redtune("gate", "baseline.json", "--threshold=5%"))
 
     text = source.read_text()
     source.write_text(text.replace("  __syncthreads();\n", "  __syncthreads();\n  __nanosleep(20000);\n", 1))
     session.expect_run("gate on a slower kernel", session.redtune("gate", "baseline.json"), 1)
     source.write_text(text.replace("= slots[0];", "= slots[1];"))
-    session.expect_run("gate on a wrong kernel", session.redtune("gate", "baseline.json"), 1, ["wrong", "WRONG"])
+    session.expect_run(
+        "gate on a wrong kernel", session.redtune("gate", "baseline.json"), 1, ["wrong", "WRONG"]
+    )
 
     source.write_text(text.replace("#define ITEMS 4", "#define ITEMS tuned::block_sum_launch::ITEMS_value"))
     (session.folder / "uses_header.cu").write_text(USES_HEADER)
@@ -192,14 +209,20 @@ def guide(session: Session) -> None:
 
 
 def operators(session: Session) -> None:
-    entries = [{**entry, "operator": str(ROOT / "examples/operators" / entry["operator"])} for entry in OPERATORS]
+    entries = [
+        {**entry, "operator": str(ROOT / "examples/operators" / entry["operator"])} for entry in OPERATORS
+    ]
     (session.folder / "suite.json").write_text(json.dumps({"workloads": entries}))
     ran = session.redtune("tune", "--suite=suite.json", "--budget=15s", "-o", "operators.json")
     if session.expect_run("tune", ran):
         print(ran.output)
     for result in session.workloads("operators.json"):
         ratio = result["best"]["time_us"] / result["floor_us"] if result["best"] else float("inf")
-        failed = [entry for entry in result["candidates"] if entry["verdict"] in ("wrong", "faulted", "compile_failed")]
+        failed = [
+            entry
+            for entry in result["candidates"]
+            if entry["verdict"] in ("wrong", "faulted", "compile_failed")
+        ]
         session.expect(f"{result['name']}: {ratio:.3f} times the floor", ratio <= 1.1)
         session.expect(f"{result['name']}: {len(failed)} configs fail", not failed, json.dumps(failed[:3]))
         session.figures[result["name"]] = {"best": result["best"], "floor_us": result["floor_us"]}
@@ -243,7 +266,9 @@ def time_kernel_tuner(session: Session, spec: dict[str, Any]) -> tuple[int, floa
 def rate(session: Session) -> None:
     """redtune is timed as a whole process with nothing cached, and tunes one built-in variant besides."""
     spec = ROOT / "examples/kernels/vector_sum.json"
-    ran = session.redtune("tune", "--kernel", spec, f"--shape={ELEMENTS}", "--variant=tagged", "-o", "rate.json", cache="cold")
+    ran = session.redtune(
+        "tune", "--kernel", spec, f"--shape={ELEMENTS}", "--variant=tagged", "-o", "rate.json", cache="cold"
+    )
     if not session.expect_run("tune", ran):
         return
     print(ran.output)
@@ -251,18 +276,27 @@ def rate(session: Session) -> None:
     combinations = len({entry["config"]["parameters"] for entry in timed})
     ours = combinations / ran.seconds
     session.figures["redtune"] = {"configs": combinations, "seconds": ran.seconds}
-    session.expect(f"redtune: {combinations} compile-time combinations, {ours:.1f} a second", combinations >= 500)
+    session.expect(
+        f"redtune: {combinations} compile-time combinations, {ours:.1f} a second", combinations >= 500
+    )
     configs, seconds = time_kernel_tuner(session, json.loads(spec.read_text()))
     session.figures["kernel_tuner"] = {"configs": configs, "seconds": seconds}
     theirs = configs / seconds
-    session.expect(f"Kernel Tuner: {configs} in {seconds:.1f} s; redtune is {ours / theirs:.1f} times as fast", ours >= 8 * theirs)
+    session.expect(
+        f"Kernel Tuner: {configs} in {seconds:.1f} s; redtune is {ours / theirs:.1f} times as fast",
+        ours >= 8 * theirs,
+    )
 
 
-PARTS: dict[str, Callable[[Session], None]] = {part.__name__: part for part in (check, laws, guide, operators, rate)}
+PARTS: dict[str, Callable[[Session], None]] = {
+    part.__name__: part for part in (check, laws, guide, operators, rate)
+}
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("parts", nargs="*", metavar="PART", help="the default is all")
     parser.add_argument("--redtune", type=Path, default=ROOT / "build/redtune", help="the program")
     parser.add_argument("--seconds", type=float, default=10, help="Kernel Tuner's time")

@@ -170,11 +170,11 @@ void check_expressions(const KernelSpec& spec) {
     throw InputError(fmt::format("parameters: the name {} is taken by the spec itself", name));
   };
   const auto tie = [&](bool after_grid) {
-    const Variables before = variables;
     for (const auto& [name, expression] : spec.tied) {
-      if (needs_grid(expression) != after_grid) continue;
-      check("parameters: " + name, expression, before);
-      declare(name);
+      if (needs_grid(expression) == after_grid) check("parameters: " + name, expression, variables);
+    }
+    for (const auto& [name, expression] : spec.tied) {
+      if (needs_grid(expression) == after_grid) declare(name);
     }
   };
   for (const auto& [name, values] : spec.swept) declare(name);

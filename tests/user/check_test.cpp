@@ -134,10 +134,10 @@ struct Checked : tuner::CheckResult {
   std::string text;
 };
 
-Checked check(Prober& prober, tuner::KernelFile file, u64 most_elements = 500) {
-  file.axes.blocks = {{32}, {48}};
+Checked check(Prober& prober, const tuner::KernelFile& file, u64 most_elements = 500) {
+  const tuner::Axes axes = {.blocks = {{32}, {48}}, .grids = file.axes.grids};
   const tuner::CheckResult result =
-      tuner::check_kernel(prober, file.spec, file.axes, small_device, {.most_elements = most_elements});
+      tuner::check_kernel(prober, file.spec, axes, small_device, {.most_elements = most_elements});
   return {result, tuner::render_check(file.spec, result, small_device)};
 }
 

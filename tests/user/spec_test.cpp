@@ -49,7 +49,7 @@ TEST(Spec, NamesEachMistake) {
            {R"("parameters": {"A": []})", "A: needs at least one value"},
            {R"("parameters": {"A": ["1; int x"]})", "not a number or a single name"},
            {R"("op": "count", "finish": "relaunch")", "cannot be relaunched"}}) {
-    EXPECT_THAT(complaint_of([&, members = members] { folder.spec(usual_members + ", " + members); }),
+    EXPECT_THAT(complaint_of([&, more = ", " + members] { folder.spec(usual_members + more); }),
                 HasSubstr(complaint));
   }
   EXPECT_THAT(complaint_of([&] { folder.spec(R"("kernel": "k")"); }), HasSubstr("'arguments' is missing"));

@@ -222,6 +222,7 @@ Observation observe(harness::Prober& prober, const Probe& probe) {
 
 std::vector<harness::Spike> census_places(u64 elements, u64 most) {
   std::vector<harness::Spike> places;
+  places.reserve(std::min(elements, most));
   for (u64 i = 0; i < std::min(elements, most); ++i)
     places.emplace_back(elements <= most || i < most / 2 ? i : elements - most + i);
   return places;

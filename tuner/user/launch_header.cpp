@@ -89,9 +89,9 @@ std::string launch_structs(std::span<const Report> reports, Literal literal) {
   for (const auto& [kernel, gpus] : kernels) {
     for (const auto& [gpu, shapes] : gpus) {
       for (const auto& [shape, members] : shapes) {
-        const std::string name =
-            kernel + (gpus.size() > 1 ? " " + gpu : "") + (shapes.size() > 1 ? " " + shape : "");
-        text += fmt::format("struct {} {{\n{}}};\n\n", as_identifier(name + " launch"), members);
+        const std::string name = fmt::format("{} {} {} launch", kernel, gpus.size() > 1 ? gpu : "",
+                                             shapes.size() > 1 ? shape : "");
+        text += fmt::format("struct {} {{\n{}}};\n\n", as_identifier(name), members);
       }
     }
   }

@@ -52,5 +52,5 @@ int main() {
   CHECK(cudaMalloc(&memory, 8192));
 #pragma omp parallel for
   for (int i = 0; i < 2; ++i) sample::launch(memory, memory + 1024, 1024);
-  cout << R"x(took } )x" << seconds() << endl;
+  cout << R"x(took } )x" << seconds() << '\n';
 }

@@ -9,7 +9,7 @@ target_compile_definitions(redtune_bench PRIVATE
                            REDTUNE_MIN_TIME_UNIT="$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
 
 add_executable(redtune-bench $<TARGET_OBJECTS:redtune_bench>)
-target_link_libraries(redtune-bench PRIVATE redtune_bench $<TARGET_NAME_IF_EXISTS:redtune_harness>)
+target_link_libraries(redtune-bench PRIVATE redtune_bench redtune_harness)
 
 add_executable(redtune-host-bench host_data.cu)
 target_link_libraries(redtune-host-bench PRIVATE redtune_peers)

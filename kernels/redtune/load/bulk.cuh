@@ -57,7 +57,7 @@ class Arrival {
 // The team is the whole block.
 template <int N, int Unroll, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_span_bulk(const Op& op, Span<T> span, Team team, u32 stages) {
-  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, auto& accumulator) {
+  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
     auto* ring = dynamic_shared<Pack<T, N>>();
     auto* arrivals = static_shared<Arrival, max_bulk_stages>();
     const u32 tile = team.size * Unroll;

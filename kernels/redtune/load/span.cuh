@@ -106,7 +106,7 @@ struct Batch {
 // This thread's share of the span, by `Unroll` loads of N elements at a time.
 template <int N, int Unroll, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_span(const Op& op, Span<T> span, Team team) {
-  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, auto& accumulator) {
+  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
     const u64 tile = team.size * Unroll;
     REDTUNE_NO_UNROLL
     for (u64 first = team.part * tile + team.rank; first < packs.count; first += team.parts * tile) {
@@ -118,7 +118,7 @@ REDTUNE_DEVICE StateOf<Op> fold_span(const Op& op, Span<T> span, Team team) {
 // The same, but the next batch is on its way while this one is added.
 template <int N, int Unroll, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_span_prefetching(const Op& op, Span<T> span, Team team) {
-  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, auto& accumulator) {
+  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
     const u64 tile = team.size * Unroll;
     Batch<T, N, Unroll> batch(packs, team.part * tile + team.rank, team.size);
     REDTUNE_NO_UNROLL

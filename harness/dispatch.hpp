@@ -35,8 +35,10 @@ decltype(auto) with_type(Type type, Visit&& visit) {
 // Calls visit(Sum{}) or the like.
 template <class Visit>
 decltype(auto) with_operator(std::string_view name, Visit&& visit) {
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define REDTUNE_ROW(Name, text, summary) \
   if (name == (text)) return visit(Name{});
+  // NOLINTEND(bugprone-macro-parentheses)
   REDTUNE_OPERATORS(REDTUNE_ROW)
 #undef REDTUNE_ROW
   throw InputError("there is no operator '" + std::string(name) + "'; `redtune list` names them");

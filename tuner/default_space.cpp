@@ -38,8 +38,8 @@ std::vector<Dim3> column_blocks(const VariantInfo& variant, const Problem& probl
   const u64 row_threads =
       divide_up(problem.columns, thread_columns(variant.load, problem.traits.element_bytes));
   std::vector<Dim3> blocks;
-  for (const u32 threads : {128U, 256U, 512U, 1024U}) {
-    for (u32 x = 1; x <= threads; x *= 2) {
+  for (const u32 threads : {128U, 256U, 384U, 512U, 768U, 1024U}) {
+    for (u32 x = 1; threads % x == 0; x *= 2) {
       const bool folds = x == threads && problem.pitch == problem.columns;
       const bool filled = (x < 2 * row_threads && threads / x <= std::max<u64>(problem.rows, 1)) || folds;
       if ((filled || x == threads) && (x >= 8 || x >= row_threads)) blocks.push_back({x, threads / x, 1});

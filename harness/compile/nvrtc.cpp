@@ -1,5 +1,6 @@
 #include "harness/compile/nvrtc.hpp"
 
+#include <cuda_runtime_api.h>
 #include <fmt/format.h>
 #include <nvrtc.h>
 
@@ -81,6 +82,8 @@ Binary compile(const Unit& unit) {
     texts.push_back(text.c_str());
   }
   std::vector<const char*> options = {"--include-path=" REDTUNE_TOOLKIT_INCLUDE, "--disable-warnings"};
+  // NVRTC's own cache starts the driver in every process, and we have ours.
+  if (CUDART_VERSION >= 12090) options.push_back("--no-cache");
   for (const std::string& option : unit.options) options.push_back(option.c_str());
 
   nvrtcProgram program = nullptr;

@@ -30,8 +30,6 @@ DeviceCode device_code(SourceRequest request, SourceTree& tree) {
 // A sweep is mostly compiles, and a small kernel's compile is mostly NVRTC's own overhead.
 std::vector<std::string> options_for(const DeviceCode& code) {
   std::vector<std::string> options = {fmt::format("-I{}", cccl_include)};
-  // NVRTC's cache starts the driver in every process, and we have our own.
-  if (CUDART_VERSION >= 12090) options.emplace_back("--no-cache");
   const bool uses_runtime = std::ranges::any_of(code.words, [](const std::string& word) {
     return word.starts_with("cuda") || word.starts_with("tex") || word.starts_with("surf");
   });

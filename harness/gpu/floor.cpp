@@ -26,10 +26,7 @@ Job floor_job(const Testbed& testbed, MoveShape shape) {
 
 MoveShape fastest_move(const Testbed& testbed, Runner& runner, const DeviceLimits& device) {
   std::vector<std::pair<MoveShape, Job>> rivals;
-  rivals.reserve(32);
-  std::vector<Step> steps;
   for (const u32 unroll : {1U, 2U, 4U, 8U}) {
-    const size_t first = rivals.size();
     for (const u32 threads : {128U, 256U, 512U, 1024U}) {
       for (const u32 blocks :
            {MoveShape{}.max_blocks, device.multiprocessor_threads / threads * device.multiprocessors}) {
@@ -37,8 +34,9 @@ MoveShape fastest_move(const Testbed& testbed, Runner& runner, const DeviceLimit
                             floor_job(testbed, {threads, unroll, blocks}));
       }
     }
-    steps.push_back({&rivals[first].second});
   }
+  std::vector<Step> steps(rivals.size());
+  std::ranges::transform(rivals, steps.begin(), [](auto& rival) { return Step{&rival.second}; });
   runner.run(steps, Runner::Purpose::audit);  // Loads each kernel.
 
   for (const auto& [samples, kept] : {std::pair{2, 8}, {6, 3}, {12, 1}}) {

@@ -14,11 +14,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Two chunks are in flight, and must fit the driver's launch queue: a host that blocked on a full queue
-// could not release the hold at its head.
-constexpr u32 chunk_operations = 200;
-constexpr u32 step_operations = 12;  // Beside the job's own.
-constexpr size_t slot_count = 2 * (chunk_operations / step_operations + 1);
 constexpr u32 max_jitter_launches = 7;
 constexpr auto watch_period = std::chrono::milliseconds(100);
 
@@ -42,10 +37,9 @@ Runner::Runner(Testbed& testbed, const Device& device, const Monitor& monitor, c
       stream_(stream),
       eviction_(round_up(2 * device.l2_bytes, vector_bytes)),
       latch_(sizeof(Latch)),
-      receipts_((slot_count + 1) * sizeof(Receipt)),
-      slots_(slot_count),
+      receipts_((slots_.size() + 1) * sizeof(Receipt)),
       random_(settings.seed) {
-  for (size_t i = 0; i < slot_count; ++i) slots_[i].receipt = receipts_.data<Receipt>() + i;
+  for (size_t i = 0; i < slots_.size(); ++i) slots_[i].receipt = receipts_.data<Receipt>() + i;
   *latch_.data<Latch>() = {};
   // Kernels load on first use, which would deadlock behind a hold.
   check(cudaMemsetAsync(eviction_.data(), 0x3c, eviction_.size(), stream_));
@@ -87,16 +81,18 @@ void Runner::inspect(Slot& slot) {
   const Job& job = *slot.step.job;
   const bool checked = job.checked && job.outcome.status == Status::ok;
   testbed_.inspect(job, checked ? slot.step.mode : Inspection::Mode::poison_only, slot.receipt);
+  check(cudaEventRecord(slot.inspected.get(), stream_));
 }
 
-void Runner::queue_step(Step step, Purpose purpose, u32 hold) {
-  Slot& slot = slots_[steps_queued_++ % slot_count];
+Runner::Slot& Runner::queue(Step step, Purpose purpose) {
+  Job& job = *step.job;
+  Slot& slot = slots_[steps_queued_++ % slots_.size()];
   *slot.receipt = {};
   slot.step = step;
-  slot.hold = hold;
+  slot.hold = purpose == Purpose::time && !job.blocks ? ++holds_ : 0;
   slot.host_us = 0;
   flying_.push_back(&slot);
-  if (step.job->prepare) step.job->prepare(stream_);
+  if (job.prepare) job.prepare(stream_);
   if (purpose == Purpose::audit) {
     poison_shared_memory(device_.limits, stream_);
   } else {
@@ -107,52 +103,36 @@ void Runner::queue_step(Step step, Purpose purpose, u32 hold) {
     }
     for (u64 count = random_() % (max_jitter_launches + 1); count > 0; --count) launch_empty(stream_);
   }
+  if (slot.hold != 0) launch_hold(latch_.data<Latch>(), slot.hold, stream_);
   check(cudaEventRecord(slot.start.get(), stream_));
   try {
-    step.job->enqueue(stream_);
+    job.enqueue(stream_);
   } catch (const CudaError& error) {
     if (error.is_fault()) throw;
-    fail(*step.job, Status::launch_failed, error.what());
+    fail(job, Status::launch_failed, error.what());
   }
   check(cudaEventRecord(slot.stop.get(), stream_));
-  if (!step.job->finish_on_host) inspect(slot);
+  if (!job.finish_on_host) inspect(slot);
+  std::atomic_ref(latch_.data<Latch>()->released).store(holds_);
+  return slot;
 }
 
-// A job that needs the host ends its chunk, and one that blocks has a chunk to itself.
-void Runner::queue_chunk(std::span<const Step>& steps, Purpose purpose) {
-  Latch& latch = *latch_.data<Latch>();
-  const bool held = purpose == Purpose::time && !steps.front().job->blocks;
-  if (held) launch_hold(&latch, ++holds_, stream_);
-  for (u32 operations = 0; !steps.empty() && operations < chunk_operations;) {
-    const Step step = steps.front();
-    if (step.job->blocks && (held || operations > 0)) break;
-    steps = steps.subspan(1);
-    if (step.job->outcome.status == Status::ok) {
-      queue_step(step, purpose, held ? holds_ : 0);
-      operations += step_operations + step.job->operations;
-    }
-    if (step.job->blocks || step.job->finish_on_host) break;
-  }
-  std::atomic_ref(latch.released).store(holds_);
-}
-
-void Runner::harvest(size_t count, Purpose purpose) {
-  for (; count > 0; --count) {
+void Runner::harvest(size_t left_flying, Purpose purpose) {
+  for (; flying_.size() > left_flying; flying_.pop_front()) {
     const Slot& slot = *flying_.front();
     Job& job = *slot.step.job;
+    await(slot.inspected.get());
+    ++heartbeat;
     if (slot.receipt->flaw != Flaw::none) fail(job, Status::wrong, testbed_.explain(*slot.receipt));
-    if (purpose == Purpose::time && job.outcome.status == Status::ok) {
-      float milliseconds = 0;
-      check(cudaEventElapsedTime(&milliseconds, slot.start.get(), slot.stop.get()));
-      job.outcome.samples_us.push_back(std::round(milliseconds * 1e6 + slot.host_us * 1e3) / 1e3);
-      if (slot.hold != 0 && read_now(latch_.data<Latch>()->expired) >= slot.hold) {
-        job.outcome.disturbance = "the host fell behind the GPU";
-      }
-      unwatched_.push_back(&job);
+    if (purpose != Purpose::time || job.outcome.status != Status::ok) continue;
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, slot.start.get(), slot.stop.get()));
+    job.outcome.samples_us.push_back(std::round(milliseconds * 1e6 + slot.host_us * 1e3) / 1e3);
+    if (slot.hold != 0 && read_now(latch_.data<Latch>()->expired) >= slot.hold) {
+      job.outcome.disturbance = "the host fell behind the GPU";
     }
-    flying_.pop_front();
+    unwatched_.push_back(&job);
   }
-  ++heartbeat;
 }
 
 void Runner::watch(bool ending) {
@@ -168,31 +148,19 @@ void Runner::run(std::span<const Step> steps, Purpose purpose) {
   flying_.clear();
   unwatched_.clear();
   watched_ = Clock::now();
-  testbed_.inspect({}, Inspection::Mode::poison_only, receipts_.data<Receipt>() + slot_count);
-  const auto drain = [&] {
-    check(cudaEventRecord(chunk_ends_[0].get(), stream_));
-    await(chunk_ends_[0].get());
-    harvest(flying_.size(), purpose);
-  };
-  while (!steps.empty()) {
+  testbed_.inspect({}, Inspection::Mode::poison_only, receipts_.data<Receipt>() + slots_.size());
+  for (const Step step : steps) {
     // A blocking call would wait, out of the watchdog's sight, for whatever is ahead of it.
-    if (steps.front().job->blocks) drain();
-    const size_t earlier = flying_.size();
-    queue_chunk(steps, purpose);
-    std::swap(chunk_ends_[0], chunk_ends_[1]);
-    check(cudaEventRecord(chunk_ends_[0].get(), stream_));
-    if (earlier > 0) await(chunk_ends_[1].get());
-    harvest(earlier, purpose);
-    if (!flying_.empty() && flying_.back()->step.job->finish_on_host) {
-      Slot& slot = *flying_.back();
-      await(slot.stop.get());
-      slot.host_us = slot.step.job->finish_on_host(stream_);
-      inspect(slot);
-      drain();
-    }
+    harvest(step.job->blocks ? 0 : slots_.size() - 1, purpose);
     watch(false);
+    if (step.job->outcome.status != Status::ok) continue;
+    Slot& slot = queue(step, purpose);
+    if (!step.job->finish_on_host) continue;
+    await(slot.stop.get());
+    slot.host_us = step.job->finish_on_host(stream_);
+    inspect(slot);
   }
-  drain();
+  harvest(0, purpose);
   watch(true);
 }
 

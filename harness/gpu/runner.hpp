@@ -2,6 +2,7 @@
 // here, peers and the floor too; docs/timing.md gives the reasons for each step.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <random>
 #include <span>
@@ -40,17 +41,17 @@ class Runner {
   struct Slot {
     Event start = make_event();
     Event stop = make_event();
+    Event inspected = make_event();
     Receipt* receipt = nullptr;
     Step step{};
     u32 hold = 0;  // 0 if it was not held.
     double host_us = 0;
   };
 
-  void queue_chunk(std::span<const Step>& steps, Purpose purpose);
-  void queue_step(Step step, Purpose purpose, u32 hold);
+  Slot& queue(Step step, Purpose purpose);
   void inspect(Slot& slot);
   void await(cudaEvent_t event) const;
-  void harvest(size_t count, Purpose purpose);
+  void harvest(size_t left_flying, Purpose purpose);
   void watch(bool ending);
 
   Testbed& testbed_;
@@ -60,10 +61,9 @@ class Runner {
   cudaStream_t stream_;
   DeviceBuffer eviction_;
   PinnedBuffer latch_;
+  std::array<Slot, 2> slots_;  // The host queues one step while the GPU runs the other.
   PinnedBuffer receipts_;
-  std::vector<Slot> slots_;
   std::deque<Slot*> flying_;
-  Event chunk_ends_[2] = {make_event(), make_event()};
   size_t steps_queued_ = 0;
   u32 holds_ = 0;
   std::vector<Job*> unwatched_;  // Sampled since the monitor was last asked.

@@ -30,6 +30,22 @@ __global__ void poison_kernel(u32 words, u32 word) {
   for (u32 i = threadIdx.x; i < words; i += blockDim.x) shared[i] = word;
 }
 
+// A short launch feels every instruction, so this has no loop and 32-bit indices. It writes under 16 bytes.
+template <int Unroll>
+__global__ void read_kernel(const uint4* from, u32 vectors, char* to, u32 written_bytes, u32 never) {
+  const u32 first = blockIdx.x * blockDim.x * Unroll + threadIdx.x;
+  uint4 loaded[Unroll] = {};
+#pragma unroll
+  for (int j = 0; j < Unroll; ++j) {
+    if (first + j * blockDim.x < vectors) loaded[j] = __ldg(from + (first + j * blockDim.x));
+  }
+  if (first < written_bytes) to[first] = 1;
+  u32 seen = 0;
+#pragma unroll
+  for (const uint4& vector : loaded) seen |= vector.x ^ vector.y ^ vector.z ^ vector.w;
+  if ((seen & never) != 0) *to = 0;
+}
+
 // Each tile of the input comes with an equal share of the output.
 template <int Unroll>
 __global__ void move_kernel(const uint4* from, u64 vectors, uint4* to, u64 written_bytes, u64 share,
@@ -80,12 +96,21 @@ void launch_move(const void* from, u64 read_bytes, void* to, u64 written_bytes, 
   const u64 vectors = divide_up(read_bytes, sizeof(uint4));
   const u64 tiles = greater<u64>(1, divide_up(vectors, u64{shape.threads} * shape.unroll));
   const u64 share = round_up(divide_up(written_bytes / sizeof(uint4), tiles), 8);  // Whole cache lines.
-  auto* kernel = move_kernel<8>;
-  if (shape.unroll == 1) kernel = move_kernel<1>;
-  if (shape.unroll == 2) kernel = move_kernel<2>;
-  if (shape.unroll == 4) kernel = move_kernel<4>;
-  kernel<<<static_cast<u32>(lesser<u64>(tiles, shape.max_blocks)), shape.threads, 0, stream>>>(
-      static_cast<const uint4*>(from), vectors, static_cast<uint4*>(to), written_bytes, share, 0);
+  const auto blocks = static_cast<u32>(lesser<u64>(tiles, shape.max_blocks));
+  const auto* source = static_cast<const uint4*>(from);
+  const auto launch = [&](auto* read, auto* move) {
+    if (share == 0 && blocks == tiles && vectors < 1U << 31) {
+      read<<<blocks, shape.threads, 0, stream>>>(source, static_cast<u32>(vectors), static_cast<char*>(to),
+                                                 static_cast<u32>(written_bytes), 0);
+    } else {
+      move<<<blocks, shape.threads, 0, stream>>>(source, vectors, static_cast<uint4*>(to), written_bytes,
+                                                 share, 0);
+    }
+  };
+  if (shape.unroll == 1) launch(read_kernel<1>, move_kernel<1>);
+  if (shape.unroll == 2) launch(read_kernel<2>, move_kernel<2>);
+  if (shape.unroll == 4) launch(read_kernel<4>, move_kernel<4>);
+  if (shape.unroll == 8) launch(read_kernel<8>, move_kernel<8>);
   check(cudaGetLastError());
 }
 

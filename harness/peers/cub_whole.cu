@@ -25,8 +25,13 @@ std::optional<Peer> cub_whole(const PeerTask& task) {
     return with_fold<T>(task, [&](auto input, auto functor, auto first) {
       return Peer{"cub", [=, output = static_cast<decltype(first)*>(task.output)](
                              void* scratch, size_t& bytes, cudaStream_t stream) {
-                    return cub::DeviceReduce::Reduce(scratch, bytes, input, output, count, functor, first,
-                                                     stream);
+                    if constexpr (std::is_pointer_v<decltype(input)>) {
+                      return cub::DeviceReduce::Reduce(scratch, bytes, input, output, count, functor, first,
+                                                       stream);
+                    } else {  // A count. This call keeps CUB's vector loads, and 32 bits are enough.
+                      return cub::DeviceReduce::TransformReduce(scratch, bytes, input.base(), output, count,
+                                                                functor, IsNonZero{}, u32{}, stream);
+                    }
                   }};
     });
   });

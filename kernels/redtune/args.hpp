@@ -34,6 +34,9 @@ REDTUNE_INLINE constexpr u32 slot_words(u32 state_bytes) { return (state_bytes +
 // Few enough that polling needs no more registers than the main loop.
 REDTUNE_INLINE constexpr u32 slots_polled_together(u32 state_bytes) { return state_bytes <= 8 ? 4 : 2; }
 
+// The columns kernel has the registers for this many of any state.
+inline constexpr u32 column_polls = 4;
+
 // Elements in the widest load that a type allows.
 REDTUNE_INLINE constexpr u32 pack_elements(u32 element_bytes, u32 bytes = vector_bytes) {
   return bytes % element_bytes == 0 ? bytes / element_bytes : 1;
@@ -47,7 +50,7 @@ REDTUNE_INLINE constexpr u32 thread_columns(Load load, u32 element_bytes) {
 
 // What a segment costs beyond its elements, counted in elements.
 REDTUNE_INLINE constexpr u32 segment_weight(u32 element_bytes, u32 offset_bytes, u32 result_bytes) {
-  return (offset_bytes + result_bytes + 8 + element_bytes - 1) / element_bytes;
+  return (offset_bytes + result_bytes + 40 + element_bytes - 1) / element_bytes;
 }
 
 inline constexpr u32 max_bulk_stages = 8;

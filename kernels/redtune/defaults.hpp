@@ -34,8 +34,12 @@ constexpr u32 power_of_two_within(u64 value, u32 limit) {
 
 constexpr Dim3 lanes_block(u32 lanes) { return {lanes, default_threads / lanes, 1}; }
 
-inline Config default_span(const Problem& /*problem*/) {
-  return {Variant::tagged, {default_threads, 1, 1}, Grid::per_multiprocessor(4), 0, 1};
+inline Config default_span(const Problem& problem) {
+  return {Variant::tagged,
+          {default_threads, 1, 1},
+          Grid::per_multiprocessor(problem.traits.state_bytes > 8 ? 12 : 32),
+          0,
+          1};
 }
 
 inline Config default_whole(const Problem& problem) {
@@ -65,12 +69,12 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
   for (const Variant variant : {Variant::columns_vector, Variant::columns_unaligned}) {
     const u32 owned = thread_columns(info(variant).load, problem.traits.element_bytes);
     const u64 row_threads = divide_up(problem.columns, owned);
-    const u32 depth = power_of_two_within(problem.rows / 16, default_threads / warp_threads);
-    const bool folds = problem.pitch == problem.columns && row_threads <= warp_threads;
+    const u32 depth = power_of_two_within(problem.rows / 16, 16);
+    const bool folds = problem.pitch == problem.columns && row_threads < 16;
     const u32 lanes =
         folds ? default_threads : power_of_two_within(2 * row_threads - 1, default_threads / depth);
     const bool wide = divide_up(row_threads, lanes) >= u64{4} * device.multiprocessors;
-    config = {variant, lanes_block(lanes), wide ? Grid::cover() : Grid::per_multiprocessor(4), 0, 1};
+    config = {variant, lanes_block(lanes), wide ? Grid::cover() : Grid::per_multiprocessor(3), 0, 1};
     while (needed_shared_bytes(info(variant), config.block, problem) > device.max_block_shared_bytes) {
       (config.block.y > 1 ? config.block.y : config.block.x) /= 2;
     }
@@ -83,9 +87,9 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
 inline Config default_segments(const Problem& problem) {
   const u64 mean_bytes = problem.columns * problem.traits.element_bytes / greater<u64>(problem.rows, 1);
   return {mean_bytes < 128 ? Variant::segments_words : Variant::segments_vectors,
-          {default_threads, 1, 1},
+          {128, 1, 1},
           Grid::per_multiprocessor(4),
-          49152,
+          24576,
           1};
 }
 

@@ -8,6 +8,7 @@
 //
 //   Result finish(State, u64 count) const;
 //   State lift_pack(Pack<T, N>) const;        a packed fast path
+//   State combine_warp(State) const;          a whole warp's states at once, for every lane
 //   struct Running;                           a long serial fold of states
 //   struct Accumulator<N>;                    a long serial fold of packs
 //   static constexpr bool order_free;         any order of combining gives the same bits
@@ -50,6 +51,8 @@ template <class Op>
 using Running = typename Op::Running;
 template <class Op>
 using Accumulator = typename Op::template Accumulator<1>;
+template <class Op>
+using CombineWarp = decltype(value_of<const Op&>().combine_warp(value_of<StateOf<Op>>()));
 template <class Op>
 using Addend = typename Op::Addend;
 template <class Op>

@@ -21,16 +21,16 @@ TEST_F(Verdicts, NameWhatAWrongKernelDid) {
     if (block.threads == 64) return;
     if (block.threads == 96 && one) static_cast<float*>(args.output)[1] = 1;
     if (block.threads == 128 && one) args.zeroed[100] = 1;
-    if (block.threads == 160 && one) static_cast<float*>(args.partials)[3] = 1;
+    if (block.threads == 160 && one) static_cast<float*>(args.partials)[gridDim.x + 3] = 1;
     if (block.threads == 192 && one && *detail::dynamic_shared<int>() != 0) static_cast<float*>(args.output)[-1] = 1;
   )")}});
-  const Problem problem = gpu->prepare({.shape = {1 << 20}}, {"tagged"}).problem;
+  const Problem problem = gpu->prepare({.shape = {1 << 20}}, {"ticket"}).problem;
   Batch batch{.audit = true};
   for (u32 threads = 32; threads <= 224; threads += 32) {
-    batch.subjects.push_back(subject_of("tagged", {threads}, Grid::blocks(8), 1, problem, 64));
+    batch.subjects.push_back(subject_of("ticket", {threads}, Grid::blocks(8), 1, problem, 64));
   }
   const std::vector<Outcome> outcomes = gpu->measure(batch);
-  const std::vector<std::string> reasons = {"the result is ",  "never written",     "past its output",
+  const std::vector<std::string> reasons = {"the result is ", "never written",     "past its output",
                                             "zeroed scratch", "past its partials", "before its output"};
   for (size_t i = 0; i < reasons.size(); ++i) {
     EXPECT_TRUE(outcomes[i].status == Status::wrong && outcomes[i].samples_us.empty()) << reasons[i];
@@ -46,9 +46,12 @@ TEST_F(Verdicts, PeersAreRightAndTheYardsticksRun) {
   for (const test::Subject& subject : test::all_subjects()) {
     for (const Layout layout : {Layout::whole, Layout::rows, Layout::segments}) {
       Workload workload{.layout = layout, .op = subject.op, .type = subject.type, .shape = {77, 301}};
-      if (layout == Layout::segments) workload = {.layout = layout, .op = subject.op, .type = subject.type, .shape = {9001}, .lengths = law};
+      if (layout == Layout::segments)
+        workload = {
+            .layout = layout, .op = subject.op, .type = subject.type, .shape = {9001}, .lengths = law};
       Batch batch{{{Subject::Kind::empty}}};
-      for (const std::string& peer : gpu->prepare(workload, {}).peers) batch.subjects.push_back({Subject::Kind::peer, {peer}});
+      for (const std::string& peer : gpu->prepare(workload, {}).peers)
+        batch.subjects.push_back({Subject::Kind::peer, {peer}});
       if (subject.op == "sum") batch.subjects.push_back({Subject::Kind::floor});
       EXPECT_TRUE(subject.op != "sum" || batch.subjects.size() > 2);
       for (const Outcome& outcome : gpu->measure(batch)) {
@@ -89,8 +92,10 @@ TEST_F(Verdicts, WrongFaultingAndHangingConfigsLeaveTheWinnerAlone) {
   ASSERT_TRUE(result.best.has_value());
   EXPECT_EQ(tuner::describe(result.best->config), "tagged block 256 grid 4sm");
   std::map<std::string, std::string_view> verdicts;
-  for (const auto& candidate : result.candidates) verdicts[tuner::describe(candidate.config)] = tuner::name_of(candidate.verdict);
-  for (const auto& [config, verdict] : configs) EXPECT_EQ(verdicts[config], tuner::name_of(verdict)) << config;
+  for (const auto& candidate : result.candidates)
+    verdicts[tuner::describe(candidate.config)] = tuner::name_of(candidate.verdict);
+  for (const auto& [config, verdict] : configs)
+    EXPECT_EQ(verdicts[config], tuner::name_of(verdict)) << config;
 }
 
 }  // namespace

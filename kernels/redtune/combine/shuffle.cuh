@@ -13,9 +13,20 @@ REDTUNE_DEVICE State shuffle_xor(const State& state, u32 gap) {
   return words.value();
 }
 
+template <class State>
+REDTUNE_DEVICE State shuffle_from(const State& state, u32 lane) {
+  auto words = Words<State>::of(state);
+  REDTUNE_UNROLL
+  for (u32& word : words.word) word = __shfl_sync(all_lanes, word, static_cast<int>(lane));
+  return words.value();
+}
+
 // Every lane gets the state of its aligned group of `lanes`, a power of two. The warp must be whole.
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> combine_lanes(const Op& op, StateOf<Op> state, u32 lanes) {
+  if constexpr (has<probe::CombineWarp, Op>) {
+    if (lanes >= warp_threads) return op.combine_warp(state);
+  }
   REDTUNE_UNROLL
   for (u32 gap = 1; gap < warp_threads; gap *= 2) {
     if (gap >= lanes) break;
@@ -27,7 +38,8 @@ REDTUNE_DEVICE StateOf<Op> combine_lanes(const Op& op, StateOf<Op> state, u32 la
 // Lane 0 gets the state of the first `count` lanes. The others need hold no state, nor even exist.
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> combine_first_lanes(const Op& op, StateOf<Op> state, u32 lane, u32 count) {
-  REDTUNE_UNROLL
+  if (count >= warp_threads) return combine_lanes(op, state, warp_threads);
+  REDTUNE_NO_UNROLL
   for (u32 gap = 1; gap < warp_threads; gap *= 2) {
     const StateOf<Op> other = shuffle_xor(state, gap);
     if ((lane | gap) < count) state = op.combine(state, other);
@@ -44,7 +56,8 @@ REDTUNE_DEVICE StateOf<Op> combine_warps(const Op& op, const StateOf<Op>& state,
   if (block.lane() == 0) states[block.warp()] = state;
   __syncthreads();
   if (!first_warp) return state;
-  return combine_lanes(op, block.lane() < warps ? states[block.warp() + block.lane()] : op.identity(), warps);
+  const u32 lanes = has<probe::CombineWarp, Op> ? warp_threads : warps;
+  return combine_lanes(op, block.lane() < warps ? states[block.warp() + block.lane()] : op.identity(), lanes);
 }
 
 // Leaves the block's state with thread 0. Takes any block size.

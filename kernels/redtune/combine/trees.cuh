@@ -39,16 +39,22 @@ REDTUNE_DEVICE StateOf<Op> upsweep_tree(const Op& op, const StateOf<Op>& state, 
   return states[0];
 }
 
-// Folds the upper half of `depth` rows of `width` states onto the lower until one row is left.
+// Cuts `depth` rows of `width` states into `Ways` parts and folds them onto the first, until one row is left.
 // Neighbouring threads touch neighbouring states, so no bank is asked twice.
-template <class Op>
-REDTUNE_DEVICE void fold_halves(const Op& op, StateOf<Op>* states, u32 depth, u32 width, Block block) {
+template <u32 Ways, class Op>
+REDTUNE_DEVICE void fold_rows(const Op& op, StateOf<Op>* states, u32 depth, u32 width, Block block) {
   REDTUNE_NO_UNROLL
   while (depth > 1) {
-    const u32 kept = (depth + 1) / 2;
+    const u32 kept = (depth + Ways - 1) / Ways;
+    const u32 part = kept * width;
     REDTUNE_NO_UNROLL
-    for (u32 i = block.rank; i < (depth - kept) * width; i += block.threads) {
-      states[i] = op.combine(states[i], states[i + kept * width]);
+    for (u32 i = block.rank; i < part; i += block.threads) {
+      StateOf<Op> state = states[i];
+      REDTUNE_UNROLL
+      for (u32 way = 1; way < Ways; ++way) {
+        if (i + way * part < depth * width) state = op.combine(state, states[i + way * part]);
+      }
+      states[i] = state;
     }
     __syncthreads();
     depth = kept;
@@ -58,7 +64,7 @@ REDTUNE_DEVICE void fold_halves(const Op& op, StateOf<Op>* states, u32 depth, u3
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> sequential_tree(const Op& op, const StateOf<Op>& state, Block block) {
   auto* states = share_states(state, block);
-  fold_halves(op, states, block.threads, 1, block);
+  fold_rows<2>(op, states, block.threads, 1, block);
   return states[0];
 }
 

@@ -64,7 +64,7 @@ REDTUNE_DEVICE void take_slots(const Op& op, Running<Op>& running, Slot<StateOf<
 }
 
 // Combines `state` with the share of one of `readers` threads in `count` slots that lie `stride` apart.
-template <class Op>
+template <u32 LeastPolls = 1, class Op>
 REDTUNE_DEVICE StateOf<Op> gather(const Op& op, const StateOf<Op>& state, Slot<StateOf<Op>>* slots, u32 count,
                                   u32 reader, u32 readers, u32 stride = 1) {
   if (reader >= count) return state;
@@ -75,7 +75,7 @@ REDTUNE_DEVICE StateOf<Op> gather(const Op& op, const StateOf<Op>& state, Slot<S
     take_slots<1>(op, running, slots + u64{reader} * stride, 0, 1);
     return running.state();
   }
-  constexpr u32 batch = slots_polled_together(sizeof(StateOf<Op>));
+  constexpr u32 batch = greater(LeastPolls, slots_polled_together(sizeof(StateOf<Op>)));
   REDTUNE_NO_UNROLL
   for (u32 i = reader; i < count; i += readers * batch) {
     take_slots<batch>(op, running, slots + u64{i} * stride, readers * stride,

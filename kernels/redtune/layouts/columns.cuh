@@ -9,6 +9,9 @@
 
 namespace redtune::detail {
 
+// Each level of a tree costs a barrier, and a narrow matrix has two deep trees.
+inline constexpr u32 column_ways = 4;
+
 // Adds the other blocks' `width` states, posted in rows of `stride` slots, to those in `states`.
 template <class Op>
 REDTUNE_DEVICE void gather_columns(const Op& op, StateOf<Op>* states, Slot<StateOf<Op>>* slots, u32 width,
@@ -18,11 +21,11 @@ REDTUNE_DEVICE void gather_columns(const Op& op, StateOf<Op>* states, Slot<State
   REDTUNE_NO_UNROLL
   for (u32 i = block.rank; i < readers * width; i += block.threads) {
     const u32 reader = i / width;
-    states[i] = gather(op, reader == 0 ? states[i] : op.identity(), slots + i % width, others, reader,
-                       readers, stride);
+    states[i] = gather<column_polls>(op, reader == 0 ? states[i] : op.identity(), slots + i % width, others,
+                                     reader, readers, stride);
   }
   __syncthreads();
-  fold_halves(op, states, readers, width, block);
+  fold_rows<column_ways>(op, states, readers, width, block);
 }
 
 template <Load L, int Unroll, class T, class Op>
@@ -63,7 +66,7 @@ REDTUNE_DEVICE void reduce_columns(const Args& args, const Op& op, Block block) 
       }
     }
     __syncthreads();
-    fold_halves(op, shared, depth * fold, width, block);
+    fold_rows<column_ways>(op, shared, depth * fold, width, block);
     if (gathers && gridDim.y > 1) gather_columns(op, shared, slots, width, slot_stride, block);
     REDTUNE_NO_UNROLL
     for (u32 i = block.rank; i < width; i += block.threads) {

@@ -61,37 +61,44 @@ class ChunkStream {
   int origin_ = 0;  // Its first element.
 };
 
-// Gives each lane the state of its own piece. A lane folds a short piece alone, and the warp folds a long
-// one together, at about the cost of `shared_cost` elements alone: the cut-off doubles until the long ones
-// cost no more than waiting for the short.
+// Gives each lane the state of its own piece. A lane folds a short piece alone; the longest few, eight at
+// most, each get a team of lanes, all at once.
 template <int N, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_pieces(const Op& op, Piece<T> piece, u32 lane) {
-  constexpr u32 shared_cost = greater<u32>(96 / sizeof(T), few_elements);
+  constexpr u32 max_teams = 8;
   const auto longer_than = [&](u32 count) { return __ballot_sync(all_lanes, piece.count > count ? 1 : 0); };
   u32 long_ones = longer_than(few_elements);
   if (long_ones == 0) return fold_few(op, piece);
 
   u32 cutoff = few_elements;
   REDTUNE_NO_UNROLL
-  while (__popc(long_ones) * shared_cost > 2 * cutoff) {
+  while (static_cast<u32>(__popc(long_ones)) > max_teams) {
     cutoff *= 2;
     long_ones = longer_than(cutoff);
   }
+  const bool is_long = piece.count > cutoff;
   Piece<T> alone = piece;
-  if (piece.count > cutoff) alone.count = 0;
-  StateOf<Op> state = cutoff == few_elements ? fold_few(op, alone) : fold_piece<N>(op, alone, 0, 1);
-  REDTUNE_NO_UNROLL
-  for (; long_ones != 0; long_ones &= long_ones - 1) {
-    const int owner = __ffs(static_cast<int>(long_ones)) - 1;
-    Piece<T> whole{piece.stage, __shfl_sync(all_lanes, piece.first, owner),
-                   __shfl_sync(all_lanes, piece.count, owner), 0};
-    if constexpr (has<probe::IndexedLift, Op, T>)
-      whole.first_index = __shfl_sync(all_lanes, piece.first_index, owner);
-    const auto total =
-        combine_lanes(op, fold_piece<pack_elements(sizeof(T))>(op, whole, lane, warp_threads), warp_threads);
-    if (static_cast<int>(lane) == owner) state = total;
+  if (is_long) alone.count = 0;
+  const StateOf<Op> own = cutoff == few_elements ? fold_few(op, alone) : fold_piece<N>(op, alone, 0, 1);
+  if (long_ones == 0) return own;
+
+  const u32 teams = __popc(long_ones);
+  const u32 team_bits = 5 - (teams > 1 ? 1 : 0) - (teams > 2 ? 1 : 0) - (teams > 4 ? 1 : 0);
+  const u32 team_lanes = 1U << team_bits;
+  u32 unclaimed = long_ones;
+  REDTUNE_UNROLL
+  for (u32 team = 1; team < max_teams; ++team) {
+    if (team <= lane >> team_bits) unclaimed &= unclaimed - 1;
   }
-  return state;
+  const u32 owner = (__ffs(static_cast<int>(unclaimed)) - 1) % warp_threads;
+  Piece<T> shared{piece.stage, shuffle_from(piece.first, owner), shuffle_from(piece.count, owner), 0};
+  if (unclaimed == 0) shared.count = 0;
+  if constexpr (has<probe::IndexedLift, Op, T>) shared.first_index = shuffle_from(piece.first_index, owner);
+  const auto part = fold_piece<pack_elements(sizeof(T))>(op, shared, lane & (team_lanes - 1), team_lanes);
+  const u32 own_team = __popc(long_ones & ((1U << lane) - 1));
+  const auto total =
+      shuffle_from(combine_lanes(op, part, team_lanes), (own_team << team_bits) % warp_threads);
+  return is_long ? total : own;
 }
 
 // Emits the segments that lie wholly in the share, and posts the start of the one that goes on past it.
@@ -111,12 +118,14 @@ REDTUNE_DEVICE StateOf<Op> walk_share(const Args& args, const Op& op, const Warp
   const u32* ends = static_cast<const u32*>(args.offsets) + (share.from.segment + 1) * offset_words;
   // Past the last to end here, the first segment holds the carry and the rest nothing.
   const auto end_of = [&](u32 segment) { return segment < ending ? ends[segment * offset_words] : stop; };
-  const auto prefetch_end = [&](u32 segment) {
+  // Many groups' offsets at a time: memory is slow at scattered reads of one line.
+  const auto prefetch_ends = [&](u32 first) {
+    const u32 segment = first + lane * (lookahead / warp_threads);
     if (segment < ending) prefetch_to_l2(ends + segment * offset_words);
   };
 
   u32 next_end = end_of(lane);
-  prefetch_end(warp_threads + lane * (lookahead / warp_threads));
+  prefetch_ends(0);
   const auto capacity = static_cast<int>(args.tile / sizeof(T));
   int group_end = static_cast<int>(skipped);
   ChunkStream<T> chunks(start - skipped, group_end, static_cast<int>(stop - base),
@@ -126,7 +135,7 @@ REDTUNE_DEVICE StateOf<Op> walk_share(const Args& args, const Op& op, const Warp
   for (u32 segment = lane; segment - lane <= ending; segment += warp_threads) {
     const auto end = static_cast<int>(next_end - base);
     next_end = end_of(segment + warp_threads);
-    prefetch_end(segment + lookahead);
+    if (segment % lookahead < warp_threads) prefetch_ends(segment - lane + lookahead);
     const int before = __shfl_up_sync(all_lanes, end, 1);
     const int begin = lane == 0 ? group_end : before;
     group_end = __shfl_sync(all_lanes, end, warp_threads - 1);

@@ -24,7 +24,8 @@ REDTUNE_DEVICE StateOf<Op> load_share(const Args& args, const Op& op, Block bloc
   } else if constexpr (L == Load::prefetch) {
     return fold_span_prefetching<1, Unroll>(op, span, team);
   } else if constexpr (L == Load::vector) {
-    return fold_span<n, Unroll>(op, span, team);
+    return args.tile != 0 ? fold_tile<n, Unroll>(op, span, team, args.tile)
+                          : fold_span<n, Unroll>(op, span, team);
   } else if constexpr (L == Load::bulk) {
     return fold_span_bulk<n, Unroll>(op, span, team, args.tile);
   } else {

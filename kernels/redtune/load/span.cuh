@@ -115,7 +115,42 @@ REDTUNE_DEVICE StateOf<Op> fold_span(const Op& op, Span<T> span, Team team) {
   });
 }
 
-// The same, but the next batch is on its way while this one is added.
+// The same for an aligned span of `packs` packs that the grid covers in one trip. Such a launch may be over
+// in a microsecond, of which one thread's instructions are a large part: so no loop, and 32-bit indices.
+template <int N, int Unroll, class Op, class T>
+REDTUNE_DEVICE StateOf<Op> fold_tile(const Op& op, Span<T> span, Team team, u32 packs) {
+  const u32 first = team.part * team.size * Unroll + team.rank;
+  Pack<T, N> loaded[Unroll];
+  REDTUNE_UNROLL
+  for (u32 i = 0; i < Unroll; ++i) {
+    loaded[i] = load_if(reinterpret_cast<const Pack<T, N>*>(span.data) + (first + i * team.size),
+                        first + i * team.size < packs);
+  }
+  const u32 tail = packs * N + first;
+  const bool has_tail = first < static_cast<u32>(span.count) % N;
+  const T last = load_if(span.data + tail, has_tail);
+
+  const auto index_of = [&](u32 i) { return span.first_index + (first + i * team.size) * N; };
+  StateOf<Op> state = op.identity();
+  if constexpr (has<probe::Addend, Op>) {
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < Unroll; ++i) {
+      const StateOf<Op> more = lift_pack(op, loaded[i], index_of(i), 1);
+      state = op.combine(state, first + i * team.size < packs ? more : op.identity());
+    }
+  } else {
+    Accumulator<Op, T, N> accumulator;
+    accumulator.start(op);
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < Unroll; ++i) {
+      if (first + i * team.size < packs) accumulator.add(op, loaded[i], index_of(i), 1);
+    }
+    state = accumulator.state(1);
+  }
+  return has_tail ? op.combine(state, lift(op, last, span.first_index + tail)) : state;
+}
+
+// The same as fold_span, but the next batch is on its way while this one is added.
 template <int N, int Unroll, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_span_prefetching(const Op& op, Span<T> span, Team team) {
   return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {

@@ -124,6 +124,28 @@ struct ArgExtremeOf {
     return beats(b.value, a.value) || (earlier && !beats(a.value, b.value)) ? b : a;
   }
 
+#if __CUDA_ARCH__ >= 800
+  // Three hardware reductions, in place of five rounds of three shuffles and a long comparison.
+  template <class W = Wide<T>, class = Either<sizeof(W) == 4, int, void>&>  // Only for 32-bit values.
+  REDTUNE_DEVICE State combine_warp(State state) const {
+    constexpr u32 all = ~0U;
+    // An unsigned key that orders as the value does. Adding zero makes -0 into +0.
+    u32 key = bit_cast<u32>(static_cast<W>(state.value + 0));
+    if constexpr (is_float<W>) {
+      key = static_cast<int>(key) < 0 ? ~key : key | 1U << 31;
+    } else if constexpr (is_signed<W>) {
+      key ^= 1U << 31;
+    }
+    key = is_nan(state.value) ? all : Highest ? key : ~key;
+    bool wins = __reduce_max_sync(all, key) == key;
+    wins = __reduce_min_sync(all, wins ? state.high : all) == state.high && wins;
+    wins = __reduce_min_sync(all, wins ? state.low : all) == state.low && wins;
+    const int winner = __ffs(static_cast<int>(__ballot_sync(all, wins))) - 1;
+    return {__shfl_sync(all, state.value, winner), __shfl_sync(all, state.low, winner),
+            __shfl_sync(all, state.high, winner)};
+  }
+#endif
+
   REDTUNE_INLINE ArgResult<T> finish(State state, u64 /*count*/) const {
     return {narrow<T>(state.value), static_cast<i64>(state.index())};
   }

@@ -86,7 +86,7 @@ inline Plan plan_columns(const Request& request) {
     const u64 slots = tiles * (launch.grid.y - 1) * lesser(width, share.count);
     args.zeroed = take_zeroed(request, plan, slots * slot_words(problem.traits.state_bytes));
     add_launch(request, plan, launch, tiles * trips);
-    const u64 polls = slots / tiles / request.threads / slots_polled_together(problem.traits.state_bytes);
+    const u64 polls = slots / tiles / request.threads / column_polls;
     plan.serial_loads = greater(plan.serial_loads, polls);
   });
   return plan.refusal.empty() ? plan : refuse(plan.refusal);

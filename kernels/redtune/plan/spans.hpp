@@ -78,6 +78,24 @@ inline void prepare_finish(const Request& request, Plan& plan, Launch& launch, u
   if (args.keep_state) args.output = take_states(1);
 }
 
+// For vector loads, Args::tile is a span's packs if it is aligned and takes one trip, and else 0.
+inline void mark_single_trip(const Request& request, Launch& launch) {
+  const Problem& problem = request.problem;
+  const u32 element_bytes = problem.traits.element_bytes;
+  Args& args = launch.args;
+  const u32 blocks =
+      launch.grid.x - (request.variant.finish == Finish::collector && launch.grid.x > 1 ? 1 : 0);
+  const bool aligned =
+      (problem.misalignment_bytes | reinterpret_cast<std::uintptr_t>(args.input)) % vector_bytes == 0 &&
+      (problem.layout == Layout::whole || args.pitch * element_bytes % vector_bytes == 0);
+  const bool covered =
+      blocks * span_tile_elements(request.variant, request.threads, element_bytes) >= args.columns;
+  if (request.variant.load == Load::vector && aligned && covered && args.columns < 1U << 31 &&
+      request.threads >= pack_elements(element_bytes)) {
+    args.tile = static_cast<u32>(args.columns / pack_elements(element_bytes));
+  }
+}
+
 // Reduces the `states` at the start of the partials, ping-ponging until one block is left.
 inline void add_partials_passes(const Request& request, Plan& plan, u64 states) {
   const u32 state_bytes = request.problem.traits.state_bytes;
@@ -149,6 +167,7 @@ inline Plan plan_whole(const Request& request) {
     args.keep_state = share.count < total;
     const u64 trips = size_span_grid(request, launch);
     prepare_finish(request, plan, launch, states);
+    mark_single_trip(request, launch);
     blocks += launch.grid.x;
     add_launch(request, plan, launch, trips);
   });
@@ -177,6 +196,7 @@ inline Plan plan_split_rows(const Request& request) {
     Launch launch = rows_launch(request, share);
     const u64 trips = size_span_grid(request, launch);
     prepare_finish(request, plan, launch, states);
+    mark_single_trip(request, launch);
     add_launch(request, plan, launch, trips);
   });
   return plan;

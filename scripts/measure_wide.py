@@ -53,7 +53,10 @@ def random_workload(rng: random.Random) -> Json:
 
 def near_workloads(rng: random.Random) -> list[Json]:
     suite = json.loads((ROOT / "suites/default.json").read_text(encoding="utf-8"))["workloads"]
-    return [{**entry, "shape": [round(size * rng.uniform(2 / 3, 4 / 3)) for size in entry["shape"]]} for entry in suite]
+    return [
+        {**entry, "shape": [round(size * rng.uniform(2 / 3, 4 / 3)) for size in entry["shape"]]}
+        for entry in suite
+    ]
 
 
 def real_workloads(folder: Path) -> list[Json]:
@@ -85,14 +88,20 @@ def judge(report: Json) -> None:
     large = [workload for workload in timed if workload["bytes"] >= LARGE_BYTES]
     show("tuned / floor, 16 MiB or more", large, lambda w: best(w) / w["floor_us"])
     show("over the layout's limit", [w for w in timed if best(w) > limit(w)], lambda w: best(w) / limit(w))
-    show("default / tuned", [w for w in timed if w.get("library_default")], lambda w: w["library_default"]["time_us"] / best(w))
+    show(
+        "default / tuned",
+        [w for w in timed if w.get("library_default")],
+        lambda w: w["library_default"]["time_us"] / best(w),
+    )
     show("tuned / CUB", [w for w in timed if cub(w) < math.inf], lambda w: best(w) / cub(w))
     behind = [w for w in timed if best(w) > max(1.03 * cub(w), cub(w) + 0.3)]
     show("more than 3% and 0.3 us behind CUB", behind, lambda w: best(w) / cub(w))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("part", nargs="?", choices=["wide", "near", "real"])
     parser.add_argument("--report", type=Path, required=True)
     parser.add_argument("--redtune", default=str(ROOT / "build/redtune"))
@@ -113,7 +122,9 @@ def main() -> None:
             json.dump({"workloads": workloads}, suite)
             suite.flush()
             budget = ["--budget", args.budget] if args.budget else []
-            done = subprocess.run([args.redtune, "tune", "--suite", suite.name, "-o", args.report, *budget], check=False)
+            done = subprocess.run(
+                [args.redtune, "tune", "--suite", suite.name, "-o", args.report, *budget], check=False
+            )
         if not args.report.exists():
             raise SystemExit(done.returncode)
     judge(json.loads(args.report.read_text(encoding="utf-8")))

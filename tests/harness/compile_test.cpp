@@ -16,7 +16,10 @@ using tuner::testing::contains;
 class Compile : public tuner::testing::InScratchFolder {
  protected:
   Unit small_unit(const std::string& body = "*out = 1;") const {
-    return {tree, "extern \"C\" __global__ void mark(int* out) { " + body + " }", {"mark"}, {"--gpu-architecture=sm_75"}};
+    return {tree,
+            "extern \"C\" __global__ void mark(int* out) { " + body + " }",
+            {"mark"},
+            {"--gpu-architecture=sm_75"}};
   }
   std::filesystem::path entry_of(const Unit& unit) const { return folder / (cache_key(unit) + ".kernel"); }
 
@@ -64,7 +67,8 @@ TEST_F(Compile, TheCacheServesAnEntryAndRebuildsADamagedOne) {
 
   std::string flipped = entry;
   flipped[entry.size() / 2] ^= 1;
-  for (const std::string& damaged : {std::string(), entry.substr(0, 33), entry.substr(0, entry.size() - 1), flipped}) {
+  for (const std::string& damaged :
+       {std::string(), entry.substr(0, 33), entry.substr(0, entry.size() - 1), flipped}) {
     std::ofstream(entry_of(unit), std::ios::binary) << damaged;
     EXPECT_EQ(compile_cached(unit, folder).cubin, fresh.cubin);
     EXPECT_EQ(tuner::read_file(entry_of(unit)), entry);

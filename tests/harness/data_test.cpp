@@ -29,12 +29,14 @@ void fill(test::Case& test, const Pattern& pattern) {
   const Problem& problem = test.problem;
   for (u64 i = 0; i < element_count(problem); ++i) {
     const i64 integer = is_real(pattern.type) ? 0 : pattern.integer_at(i);
-    const long double whole = is_unsigned(pattern.type) ? static_cast<long double>(static_cast<u64>(integer)) : integer;
+    const long double whole =
+        is_unsigned(pattern.type) ? static_cast<long double>(static_cast<u64>(integer)) : integer;
     put(test, i, is_real(pattern.type) ? pattern.real_at(i) : whole);
   }
   for (u64 output = 0; pattern.kind == Pattern::Kind::spike && output < output_count(problem); ++output) {
     const Reach reach = reach_of(problem.layout, problem.rows, problem.columns, test.offsets.data(), output);
-    if (reach.length > 0) put(test, reach.first + pattern.spike_place(output, reach.length) * reach.step, pattern.spike);
+    if (reach.length > 0)
+      put(test, reach.first + pattern.spike_place(output, reach.length) * reach.step, pattern.spike);
   }
 }
 
@@ -80,7 +82,8 @@ using Offsets = tuner::testing::InScratchFolder;
 
 TEST_F(Offsets, FollowTheirLawAndFillTheShape) {
   using Kind = LengthLaw::Kind;
-  for (const LengthLaw law : {LengthLaw{Kind::uniform, 0, 15}, {Kind::equal, 77, 77}, {Kind::pareto, 4, 900}}) {
+  for (const LengthLaw law :
+       {LengthLaw{Kind::uniform, 0, 15}, {Kind::equal, 77, 77}, {Kind::pareto, 4, 900}}) {
     const std::vector<i64> offsets = draw_offsets({.shape = {100000}, .lengths = law}, 1);
     std::set<u64> lengths;
     for (size_t i = 1; i + 1 < offsets.size(); ++i) lengths.insert(offsets[i] - offsets[i - 1]);
@@ -88,13 +91,15 @@ TEST_F(Offsets, FollowTheirLawAndFillTheShape) {
     EXPECT_EQ(*lengths.rbegin(), law.max);
     EXPECT_EQ(offsets.back(), 100000);
   }
-  EXPECT_TRUE(contains(complaint_of([] { draw_offsets({.shape = {u64{1} << 40}, .lengths = {Kind::equal, 1, 1}}, 1); }),
-                       "more than 2147483648 segments"));
+  EXPECT_TRUE(contains(
+      complaint_of([] { draw_offsets({.shape = {u64{1} << 40}, .lengths = {Kind::equal, 1, 1}}, 1); }),
+      "more than 2147483648 segments"));
 }
 
 TEST_F(Offsets, FromAFileRepeat) {
   const int given[] = {5, 7, 7, 10};
-  const Workload workload{.shape = {11}, .offsets_file = file_with("offsets.npy", format_npy(Type::i32, {4}, given))};
+  const Workload workload{.shape = {11},
+                          .offsets_file = file_with("offsets.npy", format_npy(Type::i32, {4}, given))};
   EXPECT_EQ(draw_offsets(workload, 1), (std::vector<i64>{0, 2, 2, 5, 7, 7, 10, 11}));
 }
 

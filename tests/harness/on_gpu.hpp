@@ -47,11 +47,13 @@ inline std::vector<std::string> variants_serving(Layout layout) {
 }
 
 // With the least Ns that it needs, and `spare_bytes` more.
-inline Subject subject_of(const std::string& variant, Dim3 block, Grid grid, u32 streams, const Problem& problem,
-                          u32 spare_bytes = 0) {
+inline Subject subject_of(const std::string& variant, Dim3 block, Grid grid, u32 streams,
+                          const Problem& problem, u32 spare_bytes = 0) {
   const VariantInfo& row = info(config_of({variant})->variant);
-  const auto bytes = static_cast<u32>(std::min<u64>(needed_shared_bytes(row, block, problem), 1 << 30)) + spare_bytes;
-  return {Subject::Kind::candidate, {variant, block, row.load == Load::element ? Grid::cover() : grid, bytes, streams}};
+  const auto bytes =
+      static_cast<u32>(std::min<u64>(needed_shared_bytes(row, block, problem), 1 << 30)) + spare_bytes;
+  return {Subject::Kind::candidate,
+          {variant, block, row.load == Load::element ? Grid::cover() : grid, bytes, streams}};
 }
 
 }  // namespace redtune::harness::testing

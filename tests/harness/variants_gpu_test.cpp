@@ -22,7 +22,8 @@ class Variants : public OnGpu {
       if (outcomes[i].status == Status::refused) continue;
       ++passes[candidate.variant];
       EXPECT_TRUE(outcomes[i].status == Status::ok)
-          << tuner::workload_name(workload) << ", " << tuner::describe(candidate) << ": " << outcomes[i].reason;
+          << tuner::workload_name(workload) << ", " << tuner::describe(candidate) << ": "
+          << outcomes[i].reason;
     }
   }
 
@@ -43,7 +44,8 @@ class Variants : public OnGpu {
   void expect_all_ran(std::initializer_list<Layout> layouts) {
     for (const VariantInfo& variant : variants) {
       const bool tried = std::ranges::any_of(layouts, [&](Layout layout) { return serves(variant, layout); });
-      EXPECT_EQ(passes[variant.name] > 0, tried && variant.min_architecture <= device.limits.architecture) << variant.name;
+      EXPECT_EQ(passes[variant.name] > 0, tried && variant.min_architecture <= device.limits.architecture)
+          << variant.name;
     }
   }
 
@@ -52,7 +54,8 @@ class Variants : public OnGpu {
 };
 
 TEST_F(Variants, TakeAwkwardSizesPointersAndBlocks) {
-  std::vector<Workload> workloads = {{.op = "argmax", .type = Type::f16}, {.op = "var"}, {.op = "minmax", .type = Type::i8}};
+  std::vector<Workload> workloads = {
+      {.op = "argmax", .type = Type::f16}, {.op = "var"}, {.op = "minmax", .type = Type::i8}};
   for (const Type type : {Type::f32, Type::f64, Type::i32, Type::u16}) {
     for (const char* op : {"sum", "count"}) workloads.push_back({.op = op, .type = type});
   }
@@ -99,14 +102,17 @@ TEST_F(Variants, TakeAHugeArray) {
   const std::vector<std::string> names = variants_serving(Layout::whole);
   const Problem problem = gpu->prepare(workload, names).problem;
   Batch batch;
-  for (const std::string& name : names) batch.subjects.push_back(subject_of(name, {512}, Grid::per_multiprocessor(2), 1, problem));
+  for (const std::string& name : names)
+    batch.subjects.push_back(subject_of(name, {512}, Grid::per_multiprocessor(2), 1, problem));
   expect_right(workload, batch);
   expect_all_ran({Layout::whole});
 }
 
 Workload random_workload(test::Random& random, const test::Subject& subject, Layout layout) {
-  const Problem shape = test::random_problem(random, layout, subject.traits, random.among<u64>({3000, 300000}));
-  Workload workload{.layout = layout, .op = subject.op, .type = subject.type, .shape = {shape.rows, shape.columns}};
+  const Problem shape =
+      test::random_problem(random, layout, subject.traits, random.among<u64>({3000, 300000}));
+  Workload workload{
+      .layout = layout, .op = subject.op, .type = subject.type, .shape = {shape.rows, shape.columns}};
   workload.pitch = shape.pitch;
   workload.misalign = shape.misalignment_bytes / subject.traits.element_bytes;
   if (layout != Layout::segments) return workload;
@@ -132,9 +138,12 @@ TEST_F(Variants, AgreeWithTheReferenceOnRandomWorkloadsAndConfigs) {
     const Problem problem = gpu->prepare(workload, {variant}).problem;
     Batch batch{.samples = 0, .audit = true};
     while (batch.subjects.size() < 8) {
-      const auto block = random.among<Dim3>({{256}, {32}, {1, 64}, {4, 8, 2}, {16, 8}, {96, 2}, {5, 7, 3}, {64, 2, 4}});
-      const Grid grid = random.among({Grid::cover(), Grid::blocks(1), Grid::blocks(7), Grid::per_multiprocessor(2)});
-      batch.subjects.push_back(subject_of(variant, block, grid, random.among({1, 1, 3}), problem, random.among({0, 9000, 60000})));
+      const auto block =
+          random.among<Dim3>({{256}, {32}, {1, 64}, {4, 8, 2}, {16, 8}, {96, 2}, {5, 7, 3}, {64, 2, 4}});
+      const Grid grid =
+          random.among({Grid::cover(), Grid::blocks(1), Grid::blocks(7), Grid::per_multiprocessor(2)});
+      batch.subjects.push_back(
+          subject_of(variant, block, grid, random.among({1, 1, 3}), problem, random.among({0, 9000, 60000})));
     }
     expect_right(workload, batch);
   }

@@ -16,10 +16,8 @@ install(FILES ${PROJECT_BINARY_DIR}/redtune-config.cmake ${PROJECT_BINARY_DIR}/r
               cmake/RedtuneGate.cmake cmake/RedtuneHeader.cmake
         DESTINATION ${package_dir})
 
-# The programs find the toolkit where the build found it. NVRTC opens libnvrtc-builtins itself, and for that
-# the loader searches a program's RPATH but not its RUNPATH, which is the linker's default.
+# The installed programs find the toolkit where the build found it.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-add_link_options(LINKER:--disable-new-dtags)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The redtune developers")

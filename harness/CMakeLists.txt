@@ -25,14 +25,11 @@ add_library(redtune_harness_offline ${offline_sources} ${embedded})
 target_include_directories(redtune_harness_offline PRIVATE ${PROJECT_BINARY_DIR}/generated)
 list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
 target_compile_definitions(redtune_harness_offline PRIVATE REDTUNE_TOOLKIT_INCLUDE="${toolkit_include}")
-# CUDA::nvrtc would pull in the driver. NVRTC looks for its builtins without the program's RUNPATH, so the
-# program loads them for it.
-cmake_path(GET CUDA_nvrtc_LIBRARY PARENT_PATH toolkit_lib)
-find_library(REDTUNE_NVRTC_BUILTINS nvrtc-builtins HINTS ${toolkit_lib} REQUIRED)
-target_link_libraries(
-  redtune_harness_offline
-  PUBLIC redtune_harness_host
-  PRIVATE ${CUDA_nvrtc_LIBRARY} -Wl,--push-state,--no-as-needed ${REDTUNE_NVRTC_BUILTINS} -Wl,--pop-state)
+# CUDA::nvrtc would pull in the driver.
+target_link_libraries(redtune_harness_offline PUBLIC redtune_harness_host PRIVATE ${CUDA_nvrtc_LIBRARY})
+# NVRTC opens libnvrtc-builtins itself, and for that the loader searches a program's RPATH but not its RUNPATH,
+# which is the linker's default.
+target_link_options(redtune_harness_offline INTERFACE LINKER:--disable-new-dtags)
 
 set(REDTUNE_CCCL_INCLUDE "" CACHE PATH "Another CCCL's include folder, to time its CUB and Thrust as the peers")
 file(GLOB peer_sources CONFIGURE_DEPENDS peers/*.cu)

@@ -63,7 +63,7 @@ struct WorkloadResult {
   Timing empty_kernel;
   std::optional<Timing> library_default;
   std::map<std::string, Timing> peers;
-  std::optional<Winner> best;  // Empty if no config was right.
+  std::optional<Winner> best;  // Empty if no config that may win was right.
   u32 processes = 1;           // The samples above are this many equal parts, each from its own process.
   Coverage coverage;
   std::vector<CandidateResult> candidates;

@@ -26,7 +26,7 @@ std::optional<double> geometric_mean(const Report& report, const auto& figure) {
 std::optional<double> speedup_on_cub(const WorkloadResult& result) { return speedup_on(result, "cub"); }
 
 std::vector<std::string> row_of(const Report& report, const WorkloadResult& result) {
-  if (!result.best) return {result.name, "no config was right", "-", "-", "-", "-", "-"};
+  if (!result.best) return {result.name, "no winner", "-", "-", "-", "-", "-"};
   const double time_us = result.best->timing.time_us;
   const double rate = gb_per_s(result, time_us);
   return {result.name,

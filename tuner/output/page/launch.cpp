@@ -44,7 +44,7 @@ std::string header_of(const Report& report, const WorkloadResult& result) {
 }  // namespace
 
 Markup launch_section(const Report& report, const WorkloadResult& result) {
-  if (!result.best) return markup("<h3>The winning launch</h3>\n<p>No config was right.</p>\n");
+  if (!result.best) return markup("<h3>The winning launch</h3>\n<p>There is no winner.</p>\n");
   const Winner& best = *result.best;
   std::string resources = result.workload.kernel
                               ? "From " + printable(result.workload.kernel->source)

@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+# scripts/packages gives these modules to the system's Python, and environment.yml to conda's.
+find_program(REDTUNE_TEST_PYTHON python3 HINTS $ENV{CONDA_PREFIX}/bin /usr/bin REQUIRED
+             DOC "A Python that has NumPy and jsonschema")
 
 # One program from the given globs, relative to the calling folder.
 function(redtune_test name)

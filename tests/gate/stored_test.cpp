@@ -11,7 +11,6 @@ namespace redtune::tuner::gate {
 namespace {
 
 using nlohmann::json;
-using testing::complaint_of;
 using testing::contains;
 using testing::steady;
 

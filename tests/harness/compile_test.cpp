@@ -77,7 +77,7 @@ TEST_F(Compile, TheCacheServesAnEntryAndRebuildsADamagedOne) {
 }
 
 TEST_F(Compile, AFolderReplacesSingleHeaders) {
-  EXPECT_TRUE(contains(tuner::testing::complaint_of([&] { load_sources(folder); }), "no folder redtune/"));
+  EXPECT_TRUE(contains(complaint_of([&] { load_sources(folder); }), "no folder redtune/"));
   std::filesystem::create_directory(folder / "redtune");
   std::string windows = "\xef\xbb\xbf";
   for (const char c : tree->headers.at("redtune/args.hpp")) windows += c == '\n' ? "\r\n" : std::string(1, c);

@@ -11,7 +11,6 @@
 namespace redtune::harness {
 namespace {
 
-using tuner::testing::complaint_of;
 using tuner::testing::contains;
 
 // Fails the test if the type does not hold a value exactly.

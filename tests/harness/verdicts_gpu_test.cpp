@@ -63,7 +63,7 @@ TEST_F(Verdicts, PeersAreRightAndTheYardsticksRun) {
 
 TEST_F(Verdicts, AWorkloadTooLargeForTheCardIsRefused) {
   const auto prepare = [] { open_gpu({})->prepare({.shape = {u64{1} << 44}}, {}); };
-  EXPECT_TRUE(contains(tuner::testing::complaint_of(prepare), "17592186044416 elements"));
+  EXPECT_TRUE(contains(complaint_of(prepare), "17592186044416 elements"));
 }
 
 // The wrong config would be the fastest by far, and `interleaved` is by far the slowest.

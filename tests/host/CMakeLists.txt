@@ -10,6 +10,5 @@ redtune_test(host_tests SOURCES on_emulator.cpp lazy_runtime.cpp pipeline_test.c
 target_compile_options(host_tests PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error
                                           $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_test(NAME host.reduce_command COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/reduce_command_test.py)
+add_test(NAME host.reduce_command COMMAND ${REDTUNE_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reduce_command_test.py)
 set_tests_properties(host.reduce_command PROPERTIES ENVIRONMENT "REDTUNE=$<TARGET_FILE:redtune>")

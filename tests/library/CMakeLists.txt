@@ -1,5 +1,3 @@
 redtune_test(library_tests SOURCES *.cpp *.cu LIBRARIES redtune_test_cases GTest::gmock)
 # A test counts allocations.
 target_link_options(library_tests PRIVATE LINKER:--wrap=cudaMalloc)
-
-add_subdirectory(${PROJECT_SOURCE_DIR}/examples examples)

@@ -16,7 +16,7 @@ using worker_test::throws;
 using Npy = worker_test::InFolder;
 
 std::vector<fs::path> write_samples(const fs::path& folder) {
-  const std::string command = "'" REDTUNE_NUMPY_PYTHON "' '" REDTUNE_SOURCE_DIR
+  const std::string command = "'" REDTUNE_TEST_PYTHON "' '" REDTUNE_SOURCE_DIR
                               "/tests/npy/write_samples.py' '" +
                               folder.string() + "'";
   EXPECT_EQ(std::system(command.c_str()), 0) << "this test needs NumPy";

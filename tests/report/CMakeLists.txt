@@ -9,9 +9,8 @@ target_link_libraries(redtune-simulated-reports PRIVATE redtune_simulated_harnes
 add_executable(redtune-simulated-bench $<TARGET_OBJECTS:redtune_bench>)
 target_link_libraries(redtune-simulated-bench PRIVATE redtune_simulated_harness redtune_bench)
 
-find_program(REDTUNE_SCHEMA_PYTHON python3 HINTS /usr/bin DOC "A Python that has jsonschema")
 foreach(script schema formats page gate bench)
-  add_test(NAME report.${script} COMMAND ${REDTUNE_SCHEMA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}_test.py)
+  add_test(NAME report.${script} COMMAND ${REDTUNE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}_test.py)
   set_tests_properties(report.${script} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
     "REDTUNE=$<TARGET_FILE:redtune-simulated-reports>;REDTUNE_BENCH=$<TARGET_FILE:redtune-simulated-bench>")
 endforeach()

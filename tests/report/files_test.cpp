@@ -8,7 +8,6 @@ namespace redtune::tuner {
 namespace {
 
 namespace fs = std::filesystem;
-using testing::complaint_of;
 using testing::contains;
 using Files = testing::InScratchFolder;
 

@@ -9,7 +9,6 @@ namespace redtune::tuner {
 namespace {
 
 using nlohmann::json;
-using testing::complaint_of;
 using testing::contains;
 
 class ReportJson : public testing::InScratchFolder {

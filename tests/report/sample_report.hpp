@@ -4,6 +4,7 @@
 #include <string>
 
 #include "harness/catalog.hpp"
+#include "tests/kernels/devices.hpp"
 #include "tuner/input/request.hpp"
 #include "tuner/metrics.hpp"
 #include "tuner/report.hpp"
@@ -21,19 +22,7 @@ inline Timing steady(double time_us) {
 inline harness::Device sample_device() {
   return {.name = "Made-up GPU",
           .uuid = "GPU-0",
-          .limits = {90,
-                     100,
-                     1024,
-                     {1024, 1024, 64},
-                     {2147483647, 65535, 65535},
-                     232448,
-                     1024,
-                     2048,
-                     32,
-                     65536,
-                     233472,
-                     true,
-                     true},
+          .limits = test::device_like(90, 100, 2048, 32, 228),
           .memory_bytes = u64{16} << 30,
           .l2_bytes = 32 << 20,
           .peak_gb_per_s = 4000};

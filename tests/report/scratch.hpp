@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <string>
 
-#include "harness/errors.hpp"
+#include "tests/complaint.hpp"
 #include "tuner/files.hpp"
 
 namespace redtune::tuner::testing {
@@ -30,16 +30,6 @@ class InScratchFolder : public ::testing::Test {
 inline ::testing::AssertionResult contains(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos) return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << '"' << part << "\" is not in:\n" << text;
-}
-
-// The message of the InputError that `action` throws.
-std::string complaint_of(const auto& action) {
-  try {
-    action();
-  } catch (const harness::InputError& error) {
-    return error.what();
-  }
-  return "no complaint";
 }
 
 }  // namespace redtune::tuner::testing

@@ -9,8 +9,7 @@ set(commands "/(main|flags|gpus|worker|tune|header|merge|list|devices)[.]cpp[.]o
 add_executable(redtune-simulated simulated_harness.cpp "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,${commands}>")
 target_link_libraries(redtune-simulated PRIVATE redtune_simulation)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
-add_test(NAME tuner.commands COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.py)
+add_test(NAME tuner.commands COMMAND ${REDTUNE_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.py)
 add_test(NAME tuner.slurm COMMAND ${PROJECT_SOURCE_DIR}/scripts/slurm/local-cluster ${CMAKE_CURRENT_SOURCE_DIR}/slurm_test.sh)
 set_tests_properties(tuner.commands tuner.slurm PROPERTIES SKIP_RETURN_CODE 77
                      ENVIRONMENT "REDTUNE=$<TARGET_FILE:redtune-simulated>;CXX=${CMAKE_CXX_COMPILER}")

@@ -6,6 +6,7 @@
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
 #include "redtune/plan.hpp"
+#include "tests/kernels/devices.hpp"
 #include "tuner/default_space.hpp"
 #include "tuner/search/bench.hpp"
 #include "tuner/search/estimate.hpp"
@@ -34,19 +35,7 @@ double quirk(u64 key) {
 harness::Device device(int index) {
   return {.name = "Simulated GPU",
           .uuid = "GPU-" + std::to_string(index),
-          .limits = {90,
-                     132,
-                     1024,
-                     {1024, 1024, 64},
-                     {0x7fffffff, 65535, 65535},
-                     232448,
-                     1024,
-                     2048,
-                     32,
-                     65536,
-                     233472,
-                     true,
-                     true},
+          .limits = test::sm_90,
           .memory_bytes = u64{80} << 30,
           .l2_bytes = u64{50} << 20,
           .clock_khz = 1980000,

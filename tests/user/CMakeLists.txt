@@ -5,9 +5,8 @@ target_compile_options(user_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-extern-t
 target_include_directories(user_tests PRIVATE ${PROJECT_SOURCE_DIR}/harness/user/device)
 target_precompile_headers(user_tests PRIVATE <gmock/gmock.h> <fmt/format.h>)
 
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 foreach(part IN ITEMS check laws guide)
-  add_test(NAME user.on_gpu.${part} COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/measure_own_kernels.py
+  add_test(NAME user.on_gpu.${part} COMMAND ${REDTUNE_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/scripts/measure_own_kernels.py
                                             --redtune $<TARGET_FILE:redtune> ${part})
   set_tests_properties(user.on_gpu.${part} PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL TRUE)
 endforeach()

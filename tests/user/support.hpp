@@ -7,7 +7,7 @@
 #include <fstream>
 #include <string>
 
-#include "harness/errors.hpp"
+#include "tests/complaint.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tuner/user/spec_file.hpp"
 
@@ -19,16 +19,6 @@ inline std::string source_path(const std::string& relative) { return REDTUNE_SOU
 
 inline tuner::KernelFile fixture(const std::string& name) {
   return tuner::read_kernel_file(source_path("tests/user/kernels/" + name + ".json"));
-}
-
-// The message of the InputError that `work` throws.
-std::string complaint_of(const auto& work) {
-  try {
-    work();
-  } catch (const harness::InputError& error) {
-    return error.what();
-  }
-  return "no complaint";
 }
 
 class Folder {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/calls.hpp"
+#include "harness/npy.hpp"
 #include "redtune/batch/groups.hpp"
 #include "redtune/defaults.hpp"
 
@@ -59,6 +60,19 @@ std::vector<u32> up_to(u64 enough, std::vector<u32> values) {
 }
 
 // The bus is far slower than any sensible kernel, so only the pipeline is worth tuning.
+// A variant that gives each segment a fixed team would spend seconds on one that is far longer than the rest.
+bool has_very_uneven_segments(const harness::Workload& workload, const Problem& problem) {
+  if (problem.layout != Layout::segments) return false;
+  u64 longest = workload.lengths.max;
+  if (!workload.offsets_file.empty()) {
+    const std::vector<i64> offsets = harness::read_offsets(workload.offsets_file);
+    for (size_t i = 1; i < offsets.size(); ++i) longest = std::max<u64>(longest, offsets[i] - offsets[i - 1]);
+  }
+  return std::min(longest, problem.columns) > 32768 &&
+         workload.lengths.kind != harness::LengthLaw::Kind::equal &&
+         workload.lengths.kind != harness::LengthLaw::Kind::uniform;
+}
+
 void add_host_defaults(Axes& axes, const Config& usual, const Problem& problem, bool pinned) {
   constexpr u32 mebibyte = 1 << 20;
   if (axes.variants.empty() && axes.blocks.empty()) {
@@ -91,6 +105,11 @@ void add_batch_defaults(Axes& axes, u32 arrays, const DeviceLimits& device) {
 
 Axes with_call_defaults(Axes axes, const harness::Workload& workload, const Problem& problem,
                         const DeviceLimits& device) {
+  if (axes.variants.empty() && !axes.only_listed() && workload.memory == Memory::device &&
+      has_very_uneven_segments(workload, problem)) {
+    axes.variants = default_variants(problem, device);
+    std::erase_if(axes.variants, [](Variant variant) { return info(variant).finish == Finish::none; });
+  }
   if (axes.only_listed()) return axes;
   if (workload.batch != 0) add_batch_defaults(axes, workload.batch, device);
   if (workload.memory != Memory::device) {
@@ -125,6 +144,13 @@ std::vector<Dim3> default_blocks(Variant variant, const Problem& problem) {
     case Load::row_lanes:
       return blocks_around(row_bytes / (u64{vector_bytes} * row.unroll), 8, {64, 128, 256, 512, 1024});
     case Load::row_tile: return blocks_around(row_bytes / 128, 4, {64, 128, 256, 512});
+    case Load::segment_lanes:
+    case Load::segment_scalars: {
+      const u64 pack = row.load == Load::segment_lanes ? pack_elements(problem.traits.element_bytes) : 1;
+      const u64 lanes = problem.columns / std::max<u64>(problem.rows, 1) / (pack * row.unroll);
+      // Too few segments to fill the GPU are best spread over many lanes each.
+      return blocks_around(lanes, problem.rows < 16384 ? 32 : 4, {64, 128, 256, 1024});
+    }
     case Load::column_vector:
     case Load::column_unaligned: return column_blocks(row, problem);
     case Load::segment_words:
@@ -165,7 +191,7 @@ std::vector<u32> default_shared_bytes(Variant variant, Dim3 block, const Problem
     for (const u32 tile : {4096U, 8192U, 16384U, 24576U, 32768U}) {
       if (tile > needed) sizes.push_back(tile + detail::stage_slack_bytes);
     }
-  } else if (problem.layout == Layout::segments) {
+  } else if (problem.layout == Layout::segments && needed > 0) {
     for (const u32 depth : {2U, 3U, 4U, 6U, 8U, 12U, 16U}) sizes.push_back(depth * needed);
   }
   return sizes;

@@ -10,7 +10,7 @@
 
 namespace redtune::tuner {
 
-// Fills in the axes whose defaults differ for host data and for batches.
+// Fills in the axes whose defaults differ for host data, for batches and for very uneven segments.
 Axes with_call_defaults(Axes axes, const harness::Workload& workload, const Problem& problem,
                         const DeviceLimits& device);
 

@@ -6,6 +6,8 @@
 namespace redtune::harness {
 namespace {
 
+constexpr u64 many_written_bytes = 65536;
+
 // Without the slowest quarter. Times are quantised too coarsely for medians to rank them.
 double typical_us(std::vector<double> samples) {
   std::ranges::sort(samples);
@@ -30,8 +32,11 @@ MoveShape fastest_move(const Testbed& testbed, Runner& runner, const DeviceLimit
     for (const u32 threads : {128U, 256U, 512U, 1024U}) {
       for (const u32 blocks :
            {MoveShape{}.max_blocks, device.multiprocessor_threads / threads * device.multiprocessors}) {
-        rivals.emplace_back(MoveShape{threads, unroll, blocks},
-                            floor_job(testbed, {threads, unroll, blocks}));
+        MoveShape shape{threads, unroll, blocks};
+        rivals.emplace_back(shape, floor_job(testbed, shape));
+        shape.streaming = true;
+        if (written_bytes(testbed.problem()) >= many_written_bytes)
+          rivals.emplace_back(shape, floor_job(testbed, shape));
       }
     }
   }

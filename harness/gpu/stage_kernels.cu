@@ -47,7 +47,7 @@ __global__ void read_kernel(const uint4* from, u32 vectors, char* to, u32 writte
 }
 
 // Each tile of the input comes with an equal share of the output.
-template <int Unroll>
+template <int Unroll, bool Streaming>
 __global__ void move_kernel(const uint4* from, u64 vectors, uint4* to, u64 written_bytes, u64 share,
                             u32 never) {
   const u64 tile = blockDim.x * Unroll;
@@ -57,7 +57,7 @@ __global__ void move_kernel(const uint4* from, u64 vectors, uint4* to, u64 writt
 #pragma unroll
     for (int j = 0; j < Unroll; ++j) {
       const u64 place = i * tile + j * blockDim.x + threadIdx.x;
-      if (place < vectors) loaded[j] = __ldg(from + place);
+      if (place < vectors) loaded[j] = Streaming ? __ldcs(from + place) : __ldg(from + place);
     }
     const u64 end = lesser((i + 1) * share, written_bytes / sizeof(uint4));
 #pragma unroll 1
@@ -107,10 +107,14 @@ void launch_move(const void* from, u64 read_bytes, void* to, u64 written_bytes, 
                                                  share, 0);
     }
   };
-  if (shape.unroll == 1) launch(read_kernel<1>, move_kernel<1>);
-  if (shape.unroll == 2) launch(read_kernel<2>, move_kernel<2>);
-  if (shape.unroll == 4) launch(read_kernel<4>, move_kernel<4>);
-  if (shape.unroll == 8) launch(read_kernel<8>, move_kernel<8>);
+  if (shape.unroll == 1)
+    launch(read_kernel<1>, shape.streaming ? move_kernel<1, true> : move_kernel<1, false>);
+  if (shape.unroll == 2)
+    launch(read_kernel<2>, shape.streaming ? move_kernel<2, true> : move_kernel<2, false>);
+  if (shape.unroll == 4)
+    launch(read_kernel<4>, shape.streaming ? move_kernel<4, true> : move_kernel<4, false>);
+  if (shape.unroll == 8)
+    launch(read_kernel<8>, shape.streaming ? move_kernel<8, true> : move_kernel<8, false>);
   check(cudaGetLastError());
 }
 

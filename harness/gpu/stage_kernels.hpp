@@ -25,6 +25,7 @@ struct MoveShape {
   u32 threads = 256;
   u32 unroll = 4;  // 1, 2, 4 or 8 loads of 16 bytes in flight a thread.
   u32 max_blocks = 1U << 30;
+  bool streaming = false;  // Lets L2 drop what was read before what was written.
 };
 
 // Only reads and writes; both pointers are multiples of 16 bytes. The read is rounded up to one.

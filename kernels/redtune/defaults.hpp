@@ -14,6 +14,7 @@ constexpr bool is_default(Variant variant, Layout layout) {
     case Variant::rows_staged:
     case Variant::columns_vector:
     case Variant::columns_unaligned:
+    case Variant::segments_lanes:
     case Variant::segments_words:
     case Variant::segments_vectors: return serves(info(variant), layout);
     default: return false;
@@ -86,6 +87,12 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
 
 inline Config default_segments(const Problem& problem) {
   const u64 mean_bytes = problem.columns * problem.traits.element_bytes / greater<u64>(problem.rows, 1);
+  // So little data cannot be uneven enough to be worth a search.
+  if (problem.columns * problem.traits.element_bytes <= 32768) {
+    const u32 lanes =
+        power_of_two_within(greater<u64>(mean_bytes / 32, problem.rows <= 4096 ? 32 : 4), default_threads);
+    return {Variant::segments_lanes, lanes_block(lanes), Grid::cover(), 0, 1};
+  }
   return {mean_bytes < 128 ? Variant::segments_words : Variant::segments_vectors,
           {128, 1, 1},
           Grid::per_multiprocessor(4),

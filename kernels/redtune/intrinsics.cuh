@@ -85,13 +85,16 @@ REDTUNE_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
 #endif
 }
 
-// Starts a 16-byte copy from global to shared memory that passes through no register.
+// Starts a 16-byte copy from global to shared memory that passes through no register. Kernels that stage
+// have many results to write, so the input goes first when L2 needs room: writes then reach memory in bulk.
 REDTUNE_DEVICE void copy_async(void* shared, const void* global) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
-               :
-               : "r"(static_cast<u32>(__cvta_generic_to_shared(shared))), "l"(global)
-               : "memory");
+  asm volatile(
+      "{ .reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy, 1.0;"
+      "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, policy; }"
+      :
+      : "r"(static_cast<u32>(__cvta_generic_to_shared(shared))), "l"(global)
+      : "memory");
 #else
   *static_cast<uint4*>(shared) = *static_cast<const uint4*>(global);
 #endif

@@ -19,8 +19,10 @@ REDTUNE_DEVICE void run_variant(const Args& args, const Op& op, Block block) {
   if constexpr (S == Stage::partials) {
     constexpr Load simple = load == Load::element ? load : Load::strided;
     reduce_span<simple, 4, combine, Finish::relaunch, StateOf<Op>>(args, OnStates<Op>{op}, block);
-  } else if constexpr (load == Load::row_lanes) {
-    reduce_rows<unroll, T>(args, op, block);
+  } else if constexpr (load == Load::row_lanes || load == Load::segment_lanes ||
+                       load == Load::segment_scalars) {
+    constexpr int n = load == Load::segment_scalars ? 1 : pack_elements(sizeof(T));
+    reduce_rows<load != Load::row_lanes, n, unroll, T>(args, op, block);
   } else if constexpr (load == Load::row_tile) {
     reduce_staged_rows<T>(args, op, block);
   } else if constexpr (load == Load::column_vector || load == Load::column_unaligned) {

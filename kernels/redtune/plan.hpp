@@ -14,7 +14,9 @@ constexpr bool serves(const VariantInfo& variant, Layout layout) {
     case Load::column_vector:
     case Load::column_unaligned: return layout == Layout::columns;
     case Load::segment_words:
-    case Load::segment_vectors: return layout == Layout::segments;
+    case Load::segment_vectors:
+    case Load::segment_lanes:
+    case Load::segment_scalars: return layout == Layout::segments;
     case Load::pitched: return layout == Layout::whole;
     default:
       return layout == Layout::whole || (layout == Layout::rows && (variant.finish == Finish::tagged ||
@@ -99,7 +101,8 @@ inline Plan plan_layout(const Request& request) {
   switch (request.problem.layout) {
     case Layout::whole: return plan_whole(request);
     case Layout::columns: return plan_columns(request);
-    case Layout::segments: return plan_segments(request);
+    case Layout::segments:
+      return request.variant.finish == Finish::none ? plan_segment_lanes(request) : plan_segments(request);
     default: return request.variant.finish == Finish::none ? plan_rows(request) : plan_split_rows(request);
   }
 }

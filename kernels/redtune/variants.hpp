@@ -21,6 +21,8 @@ enum class Load {
   column_unaligned,
   segment_words,
   segment_vectors,
+  segment_lanes,
+  segment_scalars,
 };
 
 // How a block's threads become one state (combine/).
@@ -58,7 +60,9 @@ enum class Finish { none, relaunch, host, atomic, ticket, tagged, collector, coo
   ROW(columns_vector_x8,    column_vector,    8, sequential,  tagged,      75, "The same with eight rows in flight")                  \
   ROW(columns_unaligned,    column_unaligned, 8, sequential,  tagged,      75, "Takes any pitch and pointer")                         \
   ROW(segments_words,       segment_words,    1, shuffle,     tagged,      75, "Equal shares a warp; a lane a short segment")         \
-  ROW(segments_vectors,     segment_vectors,  1, shuffle,     tagged,      75, "The same with 16-byte reads, for longer segments")
+  ROW(segments_vectors,     segment_vectors,  1, shuffle,     tagged,      75, "The same with 16-byte reads, for longer segments")    \
+  ROW(segments_lanes,       segment_lanes,    4, shuffle,     none,        75, "x threads a segment; for even lengths only")          \
+  ROW(segments_scalars,     segment_scalars,  4, shuffle,     none,        75, "The same with scalar loads, for short segments")
 // clang-format on
 
 #define REDTUNE_ROW(name, ...) name,

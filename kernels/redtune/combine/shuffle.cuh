@@ -56,8 +56,10 @@ REDTUNE_DEVICE StateOf<Op> combine_warps(const Op& op, const StateOf<Op>& state,
   if (block.lane() == 0) states[block.warp()] = state;
   __syncthreads();
   if (!first_warp) return state;
-  const u32 lanes = has<probe::CombineWarp, Op> ? warp_threads : warps;
-  return combine_lanes(op, block.lane() < warps ? states[block.warp() + block.lane()] : op.identity(), lanes);
+  // Three rounds without a branch are quicker than fewer with.
+  const StateOf<Op> own = block.lane() < warps ? states[block.warp() + block.lane()] : op.identity();
+  if (has<probe::CombineWarp, Op> || warps > 8) return combine_lanes(op, own, warp_threads);
+  return combine_lanes(op, own, sizeof(StateOf<Op>) <= 8 ? 8 : warps);
 }
 
 // Leaves the block's state with thread 0. Takes any block size.

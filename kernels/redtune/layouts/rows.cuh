@@ -3,31 +3,41 @@
 #pragma once
 
 #include "redtune/combine/shuffle.cuh"
+#include "redtune/layouts/segment_shares.cuh"
 #include "redtune/load/staged.cuh"
 
 namespace redtune::detail {
 
 // Every thread of the block must call this, whether or not its row exists.
 template <class Op>
-REDTUNE_DEVICE void finish_row(const Args& args, const Op& op, StateOf<Op> state, u64 row, bool exists,
-                               Block block) {
+REDTUNE_DEVICE void finish_row(const Args& args, const Op& op, StateOf<Op> state, u64 row, u64 count,
+                               bool exists, Block block) {
   state = combine_lanes(op, state, blockDim.x);
   if (blockDim.x > warp_threads) {
     state = combine_warps<0>(op, state, block, blockDim.x / warp_threads, threadIdx.x < warp_threads);
     __syncthreads();
   }
-  if (exists && threadIdx.x == 0) emit(args, op, row, state, args.columns);
+  if (exists && threadIdx.x == 0) emit(args, op, row, state, count);
 }
 
-template <int Unroll, class T, class Op>
+// With `Ragged`, the rows are segments. That spares the search of segments.cuh, but a long one holds up its
+// block.
+template <bool Ragged, int N, int Unroll, class T, class Op>
 REDTUNE_DEVICE void reduce_rows(const Args& args, const Op& op, Block block) {
   REDTUNE_NO_UNROLL
   for (u64 first = u64{blockIdx.x} * args.tile; first < args.rows; first += u64{gridDim.x} * args.tile) {
     const u64 row = first + block.row;
     const bool exists = row < args.rows;
-    const Span<T> span{static_cast<const T*>(args.input) + row * args.pitch, exists ? args.columns : 0, 0};
-    const auto state = fold_span<pack_elements(sizeof(T)), Unroll>(op, span, {threadIdx.x, blockDim.x, 0, 1});
-    finish_row(args, op, state, row, exists, block);
+    u64 begin = row * args.pitch;
+    u64 count = exists ? args.columns : 0;
+    if constexpr (Ragged) {
+      const Offsets offsets{args.offsets, args.offset_bytes};
+      begin = offsets[lesser(row, args.rows)];
+      count = offsets[lesser(row + 1, args.rows)] - begin;
+    }
+    const Span<T> span{static_cast<const T*>(args.input) + begin, count, 0};
+    const auto state = fold_span<N, Unroll>(op, span, {threadIdx.x, blockDim.x, 0, 1});
+    finish_row(args, op, state, row, count, exists, block);
   }
 }
 
@@ -62,7 +72,7 @@ REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block blo
         const auto state = by_vectors
                                ? fold_piece<n>(op, piece, threadIdx.x, blockDim.x)
                                : fold_piece<pack_elements(sizeof(T), 4)>(op, piece, threadIdx.x, blockDim.x);
-        finish_row(args, op, state, first + row, row < rows, block);
+        finish_row(args, op, state, first + row, columns, row < rows, block);
       }
     }
     __syncthreads();

@@ -107,35 +107,38 @@ REDTUNE_DEVICE StateOf<Op> fold_pieces(const Op& op, Piece<T> piece, u32 lane) {
 template <int N, class T, class Op>
 REDTUNE_DEVICE StateOf<Op> walk_share(const Args& args, const Op& op, const WarpShare& share,
                                       Slot<StateOf<Op>>* carry, Block block) {
-  constexpr u32 lookahead = 8 * warp_threads;
+  constexpr int lookahead = 8 * warp_threads;
   const u32 lane = block.lane();
   const T* start = static_cast<const T*>(args.input) + share.from.element;
   const u32 skipped = address_in_elements(start) % (128 / sizeof(T));
   const u32 base = static_cast<u32>(share.from.element) - skipped;
   const auto stop = static_cast<u32>(share.to.element);
-  const auto ending = static_cast<u32>(share.to.segment - share.from.segment);  // Segments that end here.
+  const auto ending = static_cast<int>(share.to.segment - share.from.segment);  // Segments that end here.
+  // Groups start early, where their results fill whole cache lines.
+  const auto early = static_cast<int>(share.from.segment % warp_threads);
   const u32 offset_words = args.offset_bytes / 4;
   const u32* ends = static_cast<const u32*>(args.offsets) + (share.from.segment + 1) * offset_words;
   // Past the last to end here, the first segment holds the carry and the rest nothing.
-  const auto end_of = [&](u32 segment) { return segment < ending ? ends[segment * offset_words] : stop; };
+  const auto end_of = [&](int segment) { return segment < ending ? ends[segment * offset_words] : stop; };
   // Many groups' offsets at a time: memory is slow at scattered reads of one line.
-  const auto prefetch_ends = [&](u32 first) {
-    const u32 segment = first + lane * (lookahead / warp_threads);
-    if (segment < ending) prefetch_to_l2(ends + segment * offset_words);
+  const auto prefetch_ends = [&](int first) {
+    const int segment = first + static_cast<int>(lane * (lookahead / warp_threads));
+    if (segment >= 0 && segment < ending) prefetch_to_l2(ends + segment * offset_words);
   };
 
-  u32 next_end = end_of(lane);
-  prefetch_ends(0);
+  int segment = static_cast<int>(lane) - early;
+  u32 next_end = segment < 0 ? base + skipped : end_of(segment);
+  prefetch_ends(-early);
   const auto capacity = static_cast<int>(args.tile / sizeof(T));
   int group_end = static_cast<int>(skipped);
   ChunkStream<T> chunks(start - skipped, group_end, static_cast<int>(stop - base),
                         dynamic_shared<T>() + block.warp() * 2 * capacity, capacity, lane);
   StateOf<Op> opening = op.identity();
   REDTUNE_NO_UNROLL
-  for (u32 segment = lane; segment - lane <= ending; segment += warp_threads) {
+  for (int group = -early; group <= ending; group += warp_threads, segment += warp_threads) {
     const auto end = static_cast<int>(next_end - base);
     next_end = end_of(segment + warp_threads);
-    if (segment % lookahead < warp_threads) prefetch_ends(segment - lane + lookahead);
+    if ((group + early) % lookahead == 0) prefetch_ends(group + lookahead);
     const int before = __shfl_up_sync(all_lanes, end, 1);
     const int begin = lane == 0 ? group_end : before;
     group_end = __shfl_sync(all_lanes, end, warp_threads - 1);
@@ -151,13 +154,14 @@ REDTUNE_DEVICE StateOf<Op> walk_share(const Args& args, const Op& op, const Warp
     const StateOf<Op> state = running.state();
     if (segment > 0 && segment < ending) {
       emit(args, op, share.from.segment + segment, state, end - begin);
-    } else if (segment < ending) {
+    } else if (segment == 0 && ending > 0) {
       opening = state;
     } else if (segment == ending && share.to.into_segment > 0) {
       post(carry, state);
     }
   }
-  return opening;
+  opening = shuffle_from(opening, early);
+  return lane == 0 ? opening : op.identity();
 }
 
 // N is how many elements a lane reads at a time when it works alone.

@@ -9,12 +9,17 @@
 
 namespace redtune::detail {
 
+template <class T>
+REDTUNE_DEVICE Span<T> span_of(const Args& args) {
+  return {static_cast<const T*>(args.input) + blockIdx.y * args.pitch, args.columns,
+          static_cast<i64>(args.first_index)};
+}
+
 // This thread's state. The block is one of `parts` that work on row blockIdx.y.
 template <Load L, int Unroll, class T, class Op>
 REDTUNE_DEVICE StateOf<Op> load_share(const Args& args, const Op& op, Block block, u32 parts) {
   constexpr int n = pack_elements(sizeof(T));
-  const T* input = static_cast<const T*>(args.input);
-  const Span<T> span{input + blockIdx.y * args.pitch, args.columns, static_cast<i64>(args.first_index)};
+  const Span<T> span = span_of<T>(args);
   const Team team{block.rank, block.threads, blockIdx.x, parts};
   if constexpr (L == Load::element) {
     const u64 i = u64{blockIdx.x} * block.threads + block.rank;
@@ -29,7 +34,7 @@ REDTUNE_DEVICE StateOf<Op> load_share(const Args& args, const Op& op, Block bloc
   } else if constexpr (L == Load::bulk) {
     return fold_span_bulk<n, Unroll>(op, span, team, args.tile);
   } else {
-    return fold_pitched<n, Unroll>(op, input, args, block);
+    return fold_pitched<n, Unroll>(op, span.data, args, block);
   }
 }
 
@@ -60,6 +65,16 @@ REDTUNE_DEVICE void add_each_element(const Args& args, const Op& op, Block block
 
 template <Load L, int Unroll, Combine C, Finish F, class T, class Op>
 REDTUNE_DEVICE void reduce_span(const Args& args, const Op& op, Block block) {
+  if constexpr (L == Load::vector && F == Finish::tagged) {
+    // The shortest launch gets code of its own, with no jump for the instruction cache to miss.
+    if (gridDim.x == 1 && args.tile != 0) {
+      const Team team{block.rank, block.threads, 0, 1};
+      const auto own = fold_tile<pack_elements(sizeof(T)), Unroll>(op, span_of<T>(args), team, args.tile);
+      const StateOf<Op> state = shuffle_tree(op, own, block);
+      if (block.rank == 0) emit_span(args, op, blockIdx.y, state);
+      return;
+    }
+  }
   if constexpr (F == Finish::tagged || F == Finish::collector) {
     static_assert(C == Combine::shuffle);
     const TaggedFinish<Op> tagged(args, block, blockIdx.x, gridDim.x);

@@ -96,9 +96,20 @@ struct Batch {
   template <class Op>
   REDTUNE_DEVICE void add_to(Accumulator<Op, T, N>& accumulator, const Op& op, const Packs<T, N>& packs,
                              u32 step) const {
-    REDTUNE_UNROLL
-    for (u32 i = 0; i < Unroll; ++i) {
-      if (i == 0 || i * step < left) accumulator.add(op, loaded[i], packs.index_of(first + i * step), 1);
+    if constexpr (has<probe::Addend, Op>) {
+      // No branches, and one compensated addition for the batch.
+      StateOf<Op> sum = lift_pack(op, loaded[0], packs.index_of(first), 1);
+      REDTUNE_UNROLL
+      for (u32 i = 1; i < Unroll; ++i) {
+        const StateOf<Op> more = lift_pack(op, loaded[i], packs.index_of(first + i * step), 1);
+        sum = op.combine(sum, i * step < left ? more : op.identity());
+      }
+      accumulator.running.add(op, sum);
+    } else {
+      REDTUNE_UNROLL
+      for (u32 i = 0; i < Unroll; ++i) {
+        if (i == 0 || i * step < left) accumulator.add(op, loaded[i], packs.index_of(first + i * step), 1);
+      }
     }
   }
 };

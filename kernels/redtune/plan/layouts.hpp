@@ -18,15 +18,18 @@ inline std::string whole_warps_refusal(const Request& request) {
          " threads";
 }
 
+inline std::string lanes_refusal(const Request& request) {
+  const u32 lanes = request.config.block.x;
+  if (is_power_of_two(lanes) || lanes % warp_threads == 0) return whole_warps_refusal(request);
+  return "needs block.x to divide a warp or be a multiple of one; it is " + text(lanes);
+}
+
 // Args::tile is the rows that a block takes at a time.
 inline Plan plan_rows(const Request& request) {
-  Plan plan = refuse(whole_warps_refusal(request));
+  Plan plan = refuse(lanes_refusal(request));
   if (!plan.refusal.empty()) return plan;
   const Problem& problem = request.problem;
   const u32 lanes = request.config.block.x;
-  if (!is_power_of_two(lanes) && lanes % warp_threads != 0) {
-    return refuse("needs block.x to divide a warp or be a multiple of one; it is " + text(lanes));
-  }
   const u32 element_bytes = problem.traits.element_bytes;
   u64 tile_rows = request.threads / lanes;
   u64 tile_trips = problem.columns / (u64{lanes} * request.variant.unroll * pack_elements(element_bytes));
@@ -92,6 +95,34 @@ inline Plan plan_columns(const Request& request) {
   return plan.refusal.empty() ? plan : refuse(plan.refusal);
 }
 
+inline Launch segments_launch(const Request& request, Share share) {
+  const Problem& problem = request.problem;
+  Launch launch = main_launch(request, share.stream);
+  launch.args.offsets = advance(request.buffers.offsets, share.first * problem.offset_bytes);
+  launch.args.offset_bytes = problem.offset_bytes;
+  launch.args.output = advance(launch.args.output, share.first * problem.traits.result_bytes);
+  launch.args.rows = share.count;
+  return launch;
+}
+
+// Args::tile is the segments that a block takes at a time.
+inline Plan plan_segment_lanes(const Request& request) {
+  Plan plan = refuse(lanes_refusal(request));
+  if (!plan.refusal.empty()) return plan;
+  const Problem& problem = request.problem;
+  const u32 lanes = request.config.block.x;
+  const u64 trip_elements = u64{lanes} * request.variant.unroll * pack_elements(problem.traits.element_bytes);
+  for_each_share(request, problem.rows, 1, plan, [&](Share share) {
+    Launch launch = segments_launch(request, share);
+    launch.args.tile = request.threads / lanes;
+    const u64 tiles = divide_up(share.count, launch.args.tile);
+    launch.grid.x = static_cast<u32>(blocks_for(request, tiles));
+    add_launch(request, plan, launch,
+               tiles * greater<u64>(1, problem.columns / problem.rows / trip_elements));
+  });
+  return plan;
+}
+
 // Args::tile is the bytes of a chunk.
 inline Plan plan_segments(const Request& request) {
   Plan plan = refuse(whole_warps_refusal(request));
@@ -107,13 +138,9 @@ inline Plan plan_segments(const Request& request) {
       segment_weight(problem.traits.element_bytes, problem.offset_bytes, problem.traits.result_bytes);
   const u64 least_blocks = divide_up(problem.columns + problem.rows * weight, u64{warps} << 30);
   for_each_share(request, problem.rows, 1, plan, [&](Share share) {
-    Launch launch = main_launch(request, share.stream);
+    Launch launch = segments_launch(request, share);
     launch.grid.x = static_cast<u32>(greater(blocks_for(request, tiles), least_blocks));
     Args& args = launch.args;
-    args.offsets = advance(request.buffers.offsets, share.first * problem.offset_bytes);
-    args.offset_bytes = problem.offset_bytes;
-    args.output = advance(args.output, share.first * problem.traits.result_bytes);
-    args.rows = share.count;
     args.tile = chunk_bytes;
     args.zeroed =
         take_zeroed(request, plan, u64{launch.grid.x} * warps * slot_words(problem.traits.state_bytes));

@@ -18,6 +18,8 @@ install(FILES ${PROJECT_BINARY_DIR}/redtune-config.cmake ${PROJECT_BINARY_DIR}/r
 
 # The installed programs find the toolkit where the build found it.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# Otherwise CMake pads the path in the build folder with an empty entry, which means the current directory.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_CONTACT "The redtune developers")

@@ -14,9 +14,5 @@ redtune_example(kernels/block_sum)
 
 set(REDTUNE_EXAMPLE_HEADER ${PROJECT_SOURCE_DIR}/results/h100/sum-f32.hpp
     CACHE FILEPATH "The generated header that example_tuned_sum includes")
-if(EXISTS ${REDTUNE_EXAMPLE_HEADER})
-  redtune_example(tuned_sum)
-  target_compile_definitions(example_tuned_sum PRIVATE REDTUNE_EXAMPLE_HEADER="${REDTUNE_EXAMPLE_HEADER}")
-else()
-  message(STATUS "example_tuned_sum is left out: there is no ${REDTUNE_EXAMPLE_HEADER}")
-endif()
+redtune_example(tuned_sum)
+target_compile_definitions(example_tuned_sum PRIVATE REDTUNE_EXAMPLE_HEADER="${REDTUNE_EXAMPLE_HEADER}")

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BUILD = Path("build").resolve()
+CLANG_TIDY = shutil.which("clang-tidy-22") or "clang-tidy-19"
 
 
 def build_arguments() -> Iterator[str]:
@@ -69,7 +71,7 @@ def main() -> int:
 
     def passes(file: str) -> bool:
         language = cuda if file.endswith((".cu", ".cuh")) else ["-xc++"]
-        command = ["clang-tidy-19", "--quiet", file, "--", *language, *flags]
+        command = [CLANG_TIDY, "--quiet", file, "--", *language, *flags]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)

@@ -87,8 +87,9 @@ struct Spread {
     const Big variance = total / static_cast<Big>(count);
     // No method that rounds its means to doubles can place the centre better than this.
     const Big drift = allowed_roundings * 0x1p-53 * std::abs(centre);
-    const Big tolerance =
-        4 * allowed_roundings * roundoff * variance + drift * (drift + 2 * std::sqrt(variance));
+    // The library promises a variance in doubles to 2^-40.
+    const double relative = greater(4 * allowed_roundings * roundoff, 0x1p-40);
+    const Big tolerance = relative * variance + drift * (drift + 2 * std::sqrt(variance));
     return {variance, 0, 0, static_cast<double>(tolerance)};
   }
 };

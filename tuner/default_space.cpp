@@ -59,20 +59,20 @@ std::vector<u32> up_to(u64 enough, std::vector<u32> values) {
   return values;
 }
 
-// The bus is far slower than any sensible kernel, so only the pipeline is worth tuning.
 // A variant that gives each segment a fixed team would spend seconds on one that is far longer than the rest.
 bool has_very_uneven_segments(const harness::Workload& workload, const Problem& problem) {
-  if (problem.layout != Layout::segments) return false;
+  using Kind = harness::LengthLaw::Kind;
+  const Kind law = workload.lengths.kind;
+  if (problem.layout != Layout::segments || law == Kind::equal || law == Kind::uniform) return false;
   u64 longest = workload.lengths.max;
   if (!workload.offsets_file.empty()) {
     const std::vector<i64> offsets = harness::read_offsets(workload.offsets_file);
     for (size_t i = 1; i < offsets.size(); ++i) longest = std::max<u64>(longest, offsets[i] - offsets[i - 1]);
   }
-  return std::min(longest, problem.columns) > 32768 &&
-         workload.lengths.kind != harness::LengthLaw::Kind::equal &&
-         workload.lengths.kind != harness::LengthLaw::Kind::uniform;
+  return std::min(longest, problem.columns) > 32768;
 }
 
+// The bus is far slower than any sensible kernel, so only the pipeline is worth tuning.
 void add_host_defaults(Axes& axes, const Config& usual, const Problem& problem, bool pinned) {
   constexpr u32 mebibyte = 1 << 20;
   if (axes.variants.empty() && axes.blocks.empty()) {
@@ -105,16 +105,14 @@ void add_batch_defaults(Axes& axes, u32 arrays, const DeviceLimits& device) {
 
 Axes with_call_defaults(Axes axes, const harness::Workload& workload, const Problem& problem,
                         const DeviceLimits& device) {
-  if (axes.variants.empty() && !axes.only_listed() && workload.memory == Memory::device &&
-      has_very_uneven_segments(workload, problem)) {
-    axes.variants = default_variants(problem, device);
-    std::erase_if(axes.variants, [](Variant variant) { return info(variant).finish == Finish::none; });
-  }
   if (axes.only_listed()) return axes;
   if (workload.batch != 0) add_batch_defaults(axes, workload.batch, device);
   if (workload.memory != Memory::device) {
     add_host_defaults(axes, harness::default_config_for(workload, problem, device), problem,
                       workload.memory == Memory::pinned);
+  } else if (axes.variants.empty() && has_very_uneven_segments(workload, problem)) {
+    axes.variants = default_variants(problem, device);
+    std::erase_if(axes.variants, [](Variant variant) { return info(variant).finish == Finish::none; });
   }
   return axes;
 }
@@ -198,7 +196,7 @@ std::vector<u32> default_shared_bytes(Variant variant, Dim3 block, const Problem
 }
 
 // Splitting one device array only adds a fork and a join: a few configs show by how much.
-std::vector<u32> default_streams(const Config& config, const Problem& /*problem*/) {
+std::vector<u32> default_streams(const Config& config) {
   const bool shown = is_contender(info(config.variant)) && volume(config.block) == 256 &&
                      config.grid.rule == Grid::Rule::per_multiprocessor && config.grid.count == 2;
   return shown ? std::vector<u32>{1, 2, 4} : std::vector<u32>{1};

@@ -22,7 +22,7 @@ std::vector<Dim3> default_blocks(Variant variant, const Problem& problem);
 std::vector<Grid> default_grids(Variant variant, Dim3 block, const Problem& problem,
                                 const DeviceLimits& device);
 std::vector<u32> default_shared_bytes(Variant variant, Dim3 block, const Problem& problem);
-std::vector<u32> default_streams(const Config& config, const Problem& problem);
+std::vector<u32> default_streams(const Config& config);
 
 // A time that no run of the plan can beat, and the argument for it.
 struct LowerBound {

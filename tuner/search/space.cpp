@@ -149,19 +149,18 @@ void add_configs(Space& space, const Axes& given) {
     }
   };
   std::ranges::for_each(axes.configs, add_first);
-  for_each_block(axes, problem, device,
-                 [&](Variant variant, Dim3 block, const auto& grids, const auto& shared_bytes) {
-                   for (const Grid grid : grids) {
-                     for (const u32 bytes : shared_bytes) {
-                       Config config = {variant, block, grid, bytes, 1};
-                       for (const u32 streams :
-                            given_or(axes.streams, [&] { return default_streams(config, problem); })) {
-                         config.streams = streams;
-                         add_with_chunks(config);
-                       }
-                     }
-                   }
-                 });
+  for_each_block(
+      axes, problem, device, [&](Variant variant, Dim3 block, const auto& grids, const auto& shared_bytes) {
+        for (const Grid grid : grids) {
+          for (const u32 bytes : shared_bytes) {
+            Config config = {variant, block, grid, bytes, 1};
+            for (const u32 streams : given_or(axes.streams, [&] { return default_streams(config); })) {
+              config.streams = streams;
+              add_with_chunks(config);
+            }
+          }
+        }
+      });
 }
 
 size_t add_config(Space& space, const Config& config) {

@@ -25,6 +25,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kernel_tuner_spec import time_kernel_tuner
+
 ROOT = Path(__file__).resolve().parent.parent
 ELEMENTS = 1 << 24
 CHECK_LIMIT_S = 5
@@ -228,41 +230,6 @@ def operators(session: Session) -> None:
         session.figures[result["name"]] = {"best": result["best"], "floor_us": result["floor_us"]}
 
 
-def time_kernel_tuner(session: Session, spec: dict[str, Any]) -> tuple[int, float]:
-    """How many configs it takes, and in how long, without its imports and its CUDA start-up."""
-    os.environ["CUPY_CACHE_DIR"] = str(session.folder / "cupy")  # CuPy reads this as it is imported.
-    import cupy
-    import kernel_tuner
-    import numpy as np
-
-    multiprocessors = cupy.cuda.Device().attributes["MultiProcessorCount"]
-    cupy.zeros(1).copy()
-    space = {name: values for name, values in spec["parameters"].items() if isinstance(values, list)}
-    space["BLOCK"] = spec["block"]
-    space["GRID"] = [int(grid.removesuffix("sm")) * multiprocessors for grid in spec["grid"]]
-    # Kernel Tuner's macros cannot replace the file's own.
-    lines = (ROOT / "examples/kernels" / spec["source"]).read_text().splitlines()
-    source = "\n".join(line for line in lines if not line.startswith("#define"))
-    data = np.random.default_rng(1).choice(np.array([-1, 1], np.float32), ELEMENTS)
-    start = time.perf_counter()
-    results, _ = kernel_tuner.tune_kernel(
-        spec["kernel"],
-        source,
-        "GRID",
-        [data, np.zeros(1, np.float32), np.int32(ELEMENTS)],
-        space,
-        block_size_names=["BLOCK"],
-        grid_div_x=[],
-        answer=[None, data.sum(keepdims=True), None],
-        lang="CUPY",
-        compiler_options=["--std=c++17"],
-        strategy="random_sample",
-        strategy_options={"fraction": 1.0, "time_limit": session.peer_seconds},
-        quiet=True,
-    )
-    return len(results), time.perf_counter() - start
-
-
 def rate(session: Session) -> None:
     """redtune is timed as a whole process with nothing cached, and tunes one built-in variant besides."""
     spec = ROOT / "examples/kernels/vector_sum.json"
@@ -279,7 +246,7 @@ def rate(session: Session) -> None:
     session.expect(
         f"redtune: {combinations} compile-time combinations, {ours:.1f} a second", combinations >= 500
     )
-    configs, seconds = time_kernel_tuner(session, json.loads(spec.read_text()))
+    configs, seconds = time_kernel_tuner(spec, ELEMENTS, session.peer_seconds, session.folder / "cupy")
     session.figures["kernel_tuner"] = {"configs": configs, "seconds": seconds}
     theirs = configs / seconds
     session.expect(

@@ -13,3 +13,6 @@ target_link_libraries(redtune-bench PRIVATE redtune_bench redtune_harness)
 
 add_executable(redtune-host-bench host_data.cu)
 target_link_libraries(redtune-host-bench PRIVATE redtune_peers)
+
+add_executable(redtune-header-bench header/main.cpp)
+target_link_libraries(redtune-header-bench PRIVATE redtune_tuner redtune_harness)

@@ -14,3 +14,8 @@ foreach(script schema formats page gate bench)
   set_tests_properties(report.${script} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
     "REDTUNE=$<TARGET_FILE:redtune-simulated-reports>;REDTUNE_BENCH=$<TARGET_FILE:redtune-simulated-bench>")
 endforeach()
+
+add_test(NAME report.header_bench_compiles
+         COMMAND ${REDTUNE_TEST_PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/measure_header.py prepare
+                 --report ${PROJECT_SOURCE_DIR}/results/h100/sum-f32.json --folder header_bench
+                 --build ${PROJECT_BINARY_DIR} --nvcc ${CMAKE_CUDA_COMPILER})

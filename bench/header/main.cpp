@@ -1,0 +1,190 @@
+// Times a report's winners as the tuner launches them, through a generated header, and against the library's
+// defaults. scripts/measure_header.py drives it.
+//   redtune-header-bench REPORT.json             prints the entries that the shared object must define
+//   redtune-header-bench REPORT.json ENTRIES.so  prints a row of tab-separated values for each workload
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include "bench/header/entry.hpp"
+#include "harness/catalog.hpp"
+#include "harness/errors.hpp"
+#include "harness/gpu/device.hpp"
+#include "harness/gpu/jobs.hpp"
+#include "harness/gpu/runner.hpp"
+#include "tuner/output/text.hpp"
+#include "tuner/report_json.hpp"
+#include "tuner/search/estimate.hpp"
+
+namespace redtune::bench {
+namespace {
+
+using harness::Job;
+using harness::Runner;
+using harness::Workload;
+using tuner::WorkloadResult;
+
+constexpr u32 rounds = 31;
+constexpr std::array<std::string_view, 3> subjects = {"tuned", "header", "default"};
+
+// Keeps the workloads that have a winner and stand for a call of `reduce` with a built-in operator.
+tuner::Report read_plain_calls(const std::string& file) {
+  tuner::Report report = tuner::read_report(file);
+  std::erase_if(report.workloads, [](const WorkloadResult& result) {
+    const Workload& workload = result.workload;
+    return !result.best || workload.kernel || workload.own_operator || workload.batch != 0 ||
+           workload.memory != Memory::device;
+  });
+  if (report.workloads.empty())
+    throw harness::InputError(file + " has no winner for a built-in operator on one array in device memory");
+  return report;
+}
+
+std::string symbol_of(const Workload& workload) {
+  return fmt::format("{}_{}_{}", harness::name_of(workload.layout), workload.op,
+                     harness::name_of(workload.type));
+}
+
+void print_entries(const tuner::Report& report) {
+  std::set<std::string> lines;
+  for (const WorkloadResult& result : report.workloads) {
+    const Workload& workload = result.workload;
+    const auto op = std::ranges::find(harness::operators(), workload.op, &harness::OperatorInfo::name);
+    if (op == harness::operators().end()) throw harness::InputError("there is no operator " + workload.op);
+    lines.insert(
+        fmt::format("extern \"C\" {{ redtune::bench::Entry* {} = redtune::bench::entry<"
+                    "tuned::Configs, redtune::Layout::{}, redtune::{}, {}>; }}",
+                    symbol_of(workload), harness::name_of(workload.layout), op->type_name,
+                    harness::cuda_name_of(workload.type)));
+  }
+  for (const std::string& line : lines) fmt::print("{}\n", line);
+}
+
+// One for each workload.
+std::vector<Entry*> load_entries(const tuner::Report& report, const std::filesystem::path& file) {
+  const auto found = [](void* address) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread so far.
+    return address != nullptr ? address : throw harness::InputError(dlerror());
+  };
+  void* library = found(dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW));
+  std::vector<Entry*> entries(report.workloads.size());
+  std::ranges::transform(report.workloads, entries.begin(), [&](const WorkloadResult& result) {
+    return *static_cast<Entry**>(found(dlsym(library, symbol_of(result.workload).c_str())));
+  });
+  return entries;
+}
+
+class Comparison {
+ public:
+  Comparison(const harness::Device& device, const harness::Settings& settings)
+      : seed_(settings.seed),
+        monitor_(device.uuid),
+        modules_(settings.kernel_dirs, device.limits),
+        runner_(testbed_, device, monitor_, settings, stream_.get()),
+        maker_(testbed_, modules_, device),
+        random_(settings.seed) {}
+
+  void expect(const WorkloadResult& result) {
+    modules_.request(result.workload, {result.best.value().config.variant},
+                     harness::CompilePool::Urgency::later);
+  }
+
+  // One job for each of `subjects`. Every launch is checked against the host's reference.
+  std::array<Job, subjects.size()> measure(const WorkloadResult& result, Entry* entry) {
+    testbed_.set_up(result.workload, seed_);
+    const Job winner = maker_.for_candidate(result.best.value().config, 0);
+    const auto call = [&](bool use_header) {
+      return Job{.enqueue =
+                     [this, entry, use_header](cudaStream_t stream) {
+                       harness::check(entry(use_header, testbed_.problem(), testbed_.buffers(), stream));
+                     },
+                 .timeout_s = 10 * winner.timeout_s};
+    };
+    std::array jobs = {winner, call(true), call(false)};
+    // A first call loads kernels and grows the workspace, which must not happen behind a hold.
+    run(jobs, 1, Runner::Purpose::audit);
+    run(jobs, rounds, Runner::Purpose::time);
+    return jobs;
+  }
+
+ private:
+  void run(std::span<Job> jobs, u32 count, Runner::Purpose purpose) {
+    std::vector<harness::Step> steps(count * jobs.size());
+    for (size_t i = 0; i < steps.size(); ++i) steps[i].job = &jobs[i % jobs.size()];
+    std::ranges::shuffle(steps, random_);
+    runner_.run(steps, purpose);
+  }
+
+  u64 seed_;
+  harness::Monitor monitor_;
+  harness::Modules modules_;
+  harness::Stream stream_ = harness::make_stream();
+  harness::Testbed testbed_{stream_.get()};
+  Runner runner_;
+  harness::JobMaker maker_;
+  std::mt19937_64 random_;
+};
+
+// Returns whether every job has a time.
+bool print_row(const std::string& name, std::span<const Job> jobs) {
+  std::string times;
+  std::string failures;
+  std::string disturbance;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    const harness::Outcome& outcome = jobs[i].outcome;
+    times += '\t';
+    if (outcome.status == harness::Status::ok) {
+      times += fmt::format("{:.3f}", tuner::estimate(outcome.samples_us).time_us);
+    } else {
+      failures += fmt::format("{}: {}. ", subjects.at(i), outcome.reason);
+    }
+    if (!outcome.disturbance.empty()) disturbance = outcome.disturbance;
+  }
+  fmt::print("{}{}\t{}\n", tuner::printable(name), times, tuner::printable(failures + disturbance));
+  std::fflush(stdout);
+  return failures.empty();
+}
+
+int run(std::span<char*> arguments) {
+  if (arguments.empty() || arguments.size() > 2)
+    throw harness::InputError("usage: redtune-header-bench REPORT.json [ENTRIES.so]");
+  const tuner::Report report = read_plain_calls(arguments[0]);
+  if (arguments.size() == 1) return print_entries(report), 0;
+
+  const std::vector<Entry*> entries = load_entries(report, arguments[1]);
+  const harness::Device device = harness::describe_device(0);
+  if (device.name != report.device.name) {
+    throw harness::CannotMeasure(
+        fmt::format("the header's rows are for {}, and this GPU is {}", report.device.name, device.name));
+  }
+  harness::check(cudaSetDevice(0));
+  // Never destroyed: freeing device memory would wait for a kernel that hangs.
+  static auto* comparison =
+      new Comparison(device, {.warm_cache = report.environment.warm_cache, .seed = report.environment.seed});
+  for (const WorkloadResult& result : report.workloads) comparison->expect(result);
+  fmt::print("workload\ttuned_us\theader_us\tdefault_us\tnote\n");
+  bool all_timed = true;
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const WorkloadResult& result = report.workloads[i];
+    all_timed = print_row(result.name, comparison->measure(result, entries[i])) && all_timed;
+  }
+  return all_timed ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace redtune::bench
+
+int main(int argc, char** argv) {
+  int status = 3;
+  try {
+    status = redtune::bench::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "redtune-header-bench: {}\n", error.what());
+    if (dynamic_cast<const redtune::harness::InputError*>(&error) != nullptr) status = 2;
+  }
+  std::fflush(stdout);
+  std::_Exit(status);  // The shared object's workspace, too, would wait for the GPU.
+}

@@ -1,18 +1,13 @@
 redtune_test(report_tests SOURCES *_test.cpp LIBRARIES redtune_tuner)
 
-# The report and gate commands, and redtune-bench, as they are in the programs but on a simulated GPU.
-add_library(redtune_simulated_harness OBJECT ../tuner/simulated_harness.cpp)
-target_link_libraries(redtune_simulated_harness PUBLIC redtune_simulation)
-set(commands "/(main|flags|gpus|worker|tune|report|gate)[.]cpp[.]o$")
-add_executable(redtune-simulated-reports "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,${commands}>")
-target_link_libraries(redtune-simulated-reports PRIVATE redtune_simulated_harness)
+# redtune-bench on a simulated GPU.
 add_executable(redtune-simulated-bench $<TARGET_OBJECTS:redtune_bench>)
 target_link_libraries(redtune-simulated-bench PRIVATE redtune_simulated_harness redtune_bench)
 
 foreach(script schema formats page gate bench)
   add_test(NAME report.${script} COMMAND ${REDTUNE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script}_test.py)
   set_tests_properties(report.${script} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
-    "REDTUNE=$<TARGET_FILE:redtune-simulated-reports>;REDTUNE_BENCH=$<TARGET_FILE:redtune-simulated-bench>")
+    "REDTUNE=$<TARGET_FILE:redtune-simulated>;REDTUNE_BENCH=$<TARGET_FILE:redtune-simulated-bench>")
 endforeach()
 
 add_test(NAME report.header_bench_compiles

@@ -4,10 +4,12 @@ target_link_libraries(redtune_simulation PUBLIC redtune_tuner)
 redtune_test(tuner_tests SOURCES *_test.cpp LIBRARIES redtune_simulation GTest::gmock)
 target_precompile_headers(tuner_tests PRIVATE <gmock/gmock.h> <fmt/format.h>)
 
-# The tuning commands as they are in the program, on simulated GPUs.
-set(commands "/(main|flags|gpus|worker|tune|header|merge|list|devices)[.]cpp[.]o$")
-add_executable(redtune-simulated simulated_harness.cpp "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,${commands}>")
-target_link_libraries(redtune-simulated PRIVATE redtune_simulation)
+# The commands as they are in the program, on simulated GPUs.
+add_library(redtune_simulated_harness OBJECT simulated_harness.cpp)
+target_link_libraries(redtune_simulated_harness PUBLIC redtune_simulation)
+set(commands "/(main|flags|gpus|worker|tune|header|merge|report|gate|list|devices)[.]cpp[.]o$")
+add_executable(redtune-simulated "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,${commands}>")
+target_link_libraries(redtune-simulated PRIVATE redtune_simulated_harness)
 
 add_test(NAME tuner.commands COMMAND ${REDTUNE_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.py)
 add_test(NAME tuner.slurm COMMAND ${PROJECT_SOURCE_DIR}/scripts/slurm/local-cluster ${CMAKE_CURRENT_SOURCE_DIR}/slurm_test.sh)

@@ -19,5 +19,6 @@ target_link_libraries(redtune_commands PUBLIC redtune_tuner CLI11::CLI11)
 target_precompile_headers(redtune_commands PRIVATE <CLI/CLI.hpp> <fmt/format.h>)
 target_compile_options(redtune_commands PRIVATE -O0)
 
-add_executable(redtune)
+# The linker keeps the first copy of an inline function, which must not be the commands' unoptimised one.
+add_executable(redtune $<TARGET_OBJECTS:redtune_tuner>)
 target_link_libraries(redtune PRIVATE redtune_commands redtune_harness)

@@ -14,6 +14,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/errors.hpp"
+#include "tuner/json/parse.hpp"
 
 namespace redtune::tuner {
 namespace {
@@ -29,20 +30,6 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 [[noreturn]] void fail(std::string_view verb, const fs::path& path, int error = errno) {
   throw InputError(
       fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(error)));
-}
-
-// Checked before parsing, because copying or printing a parsed value recurses once a level.
-bool nests_too_deeply(std::string_view text) {
-  int depth = 0;
-  bool in_string = false;
-  for (size_t i = 0; i < text.size() && depth <= max_json_depth; ++i) {
-    const char c = text[i];
-    if (c == '"') in_string = !in_string;
-    if (in_string && c == '\\') ++i;
-    if (!in_string && (c == '[' || c == '{')) ++depth;
-    if (!in_string && (c == ']' || c == '}')) --depth;
-  }
-  return depth > max_json_depth;
 }
 
 // Unlike canonical(), this follows a link whose target does not exist yet.
@@ -112,22 +99,7 @@ std::string read_file(const fs::path& path) {
   return text;
 }
 
-nlohmann::json read_json(const fs::path& path) { return parse_json(read_file(path), path); }
-
-nlohmann::json parse_json(const std::string& text, const fs::path& path) {
-  if (nests_too_deeply(text)) {
-    throw InputError(
-        fmt::format("{} nests deeper than the limit of {} levels", path.string(), max_json_depth));
-  }
-  try {
-    return nlohmann::json::parse(text);
-  } catch (const nlohmann::json::exception& error) {
-    // The library's message starts with its own error code, and may quote a token of any length.
-    const std::string_view message = error.what();
-    throw InputError(
-        fmt::format("{} is not valid JSON: {}", path.string(), message.substr(message.find("] ") + 2, 240)));
-  }
-}
+nlohmann::json read_json(const fs::path& path) { return json::parse(read_file(path), path.string()); }
 
 void check_writable(const fs::path& path) {
   struct stat status{};

@@ -12,15 +12,12 @@
 namespace redtune::tuner {
 
 inline constexpr std::size_t max_file_bytes = std::size_t{256} << 20;
-inline constexpr int max_json_depth = 64;
 
 // Also reads pipes. Refuses more than max_file_bytes.
 std::string read_file(const std::filesystem::path& path);
 
-// Skips a byte order mark. Refuses nesting past max_json_depth.
+// By the rules of json::parse.
 nlohmann::json read_json(const std::filesystem::path& path);
-nlohmann::json parse_json(const std::string& text,
-                          const std::filesystem::path& path);  // `path` is for messages.
 
 // A regular file holds either its old contents or all of `text`, whatever happens, and keeps its
 // permissions. A symbolic link stays one, and its target is replaced. A device, a pipe, or the file that

@@ -4,6 +4,7 @@
 #include "tuner/files.hpp"
 #include "tuner/json/dump.hpp"
 #include "tuner/json/harness_fields.hpp"
+#include "tuner/json/parse.hpp"
 #include "tuner/metrics.hpp"
 
 namespace redtune::tuner::json {
@@ -130,32 +131,54 @@ void check_values(const WorkloadResult& result) {
 
 namespace redtune::tuner {
 
-Report parse_report(const nlohmann::json& document, const std::string& file) {
+nlohmann::json parse_document(const std::string& text, const std::string& file, CandidateLists& lists) {
+  return json::parse(text, file, [&](const std::string& key, size_t index, nlohmann::json& workload) {
+    if (key != "workloads") return;
+    try {
+      json::Reader{workload}("candidates", lists[index]);
+      workload["candidates"].clear();
+    } catch (const json::FieldError&) {
+      lists.erase(index);  // parse_report complains, once it knows that this is a report of its version.
+    }
+  });
+}
+
+Report parse_report(const nlohmann::json& document, const std::string& file, CandidateLists lists) {
   return json::within_file(file, [&] {
     json::check_format(json::Reader::of(document));
     Report report;
     json::Reader::read(document, report);
     for (size_t i = 0; i < report.workloads.size(); ++i) {
       json::within(fmt::format("workloads[{}]", i), [&] { json::check_values(report.workloads[i]); });
+      if (lists.contains(i)) report.workloads[i].candidates = std::move(lists[i]);
     }
     return report;
   });
 }
 
 std::string render_report(const Report& report) {
-  json::Output document = json::Writer::write(report);
-  for (size_t i = 0; i < report.workloads.size(); ++i) {
-    const WorkloadResult& result = report.workloads[i];
-    if (!result.best) continue;
-    const double rate = gb_per_s(result, result.best->timing.time_us);
-    const json::Writer best{document["workloads"][i]["best"]};
-    best("gb_per_s", rate);
-    best("percent_of_peak", percent_of_peak(report.device, rate));
+  json::Output head =
+      json::Writer::write(Report{report.replayed, report.device, report.environment, {}, report.shard});
+  head.erase("workloads");
+  json::ListDump dump(head, "workloads");
+  for (const WorkloadResult& result : report.workloads) {
+    json::Output entry = json::Writer::write(result);
+    if (result.best) {
+      const double rate = gb_per_s(result, result.best->timing.time_us);
+      const json::Writer best{entry["best"]};
+      best("gb_per_s", rate);
+      best("percent_of_peak", percent_of_peak(report.device, rate));
+    }
+    dump.add(entry);
   }
-  return json::dump_document(document);
+  return std::move(dump).finish();
 }
 
-Report read_report(const std::filesystem::path& path) { return parse_report(read_json(path), path.string()); }
+Report read_report(const std::filesystem::path& path) {
+  CandidateLists lists;
+  const nlohmann::json document = parse_document(read_file(path), path.string(), lists);
+  return parse_report(document, path.string(), std::move(lists));
+}
 
 void write_report(const Report& report, const std::filesystem::path& path) {
   write_file_atomically(path, render_report(report));

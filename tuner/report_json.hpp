@@ -16,8 +16,14 @@ inline constexpr u32 report_version = 1;
 Report read_report(const std::filesystem::path& path);
 void write_report(const Report& report, const std::filesystem::path& path);
 
-// The same without the file. `file` is for messages.
-Report parse_report(const nlohmann::json& document, const std::string& file);
+// The workloads' candidates, by the workload's index. They are most of a report.
+using CandidateLists = std::map<size_t, std::vector<CandidateResult>>;
+
+// Any JSON. If it is a report, its sound lists of candidates go to `lists` and are empty in the document.
+nlohmann::json parse_document(const std::string& text, const std::string& file, CandidateLists& lists);
+
+// The same as the first two, without the file. `file` is for messages.
+Report parse_report(const nlohmann::json& document, const std::string& file, CandidateLists lists = {});
 std::string render_report(const Report& report);
 
 }  // namespace redtune::tuner

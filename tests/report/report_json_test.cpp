@@ -73,6 +73,26 @@ TEST_F(ReportJson, AnEditIsNamedWithItsField) {
   EXPECT_TRUE(contains(complaint_with("/device", json::object()), "device.name is missing"));
 }
 
+TEST_F(ReportJson, ANewerVersionIsNamedBeforeItsCandidates) {
+  json newer = json::parse(good);
+  newer["version"] = 2;
+  newer["workloads"][0]["candidates"][0] = "another form";
+  EXPECT_TRUE(contains(complaint_about(newer.dump()), "r.json: version is 2"));
+}
+
+TEST_F(ReportJson, CandidatesAreNotHeldAsJson) {
+  CandidateLists lists;
+  const json document = parse_document(good, "r.json", lists);
+  for (const json& workload : document.at("workloads")) EXPECT_TRUE(workload.at("candidates").empty());
+  EXPECT_EQ(render_report(parse_report(document, "r.json", lists)), good);
+}
+
+TEST_F(ReportJson, AReportMayHaveNoWorkloads) {
+  Report report = testing::sample_report();
+  report.workloads.clear();
+  EXPECT_TRUE(read_report(file_with("r.json", render_report(report))).workloads.empty());
+}
+
 TEST_F(ReportJson, AFieldFromALaterReleaseIsIgnored) {
   EXPECT_EQ(complaint_with("/workloads/0/later", {1, 2}), "no complaint");
 }

@@ -8,7 +8,8 @@ target_precompile_headers(tuner_tests PRIVATE <gmock/gmock.h> <fmt/format.h>)
 add_library(redtune_simulated_harness OBJECT simulated_harness.cpp)
 target_link_libraries(redtune_simulated_harness PUBLIC redtune_simulation)
 set(commands "/(main|flags|gpus|worker|tune|header|merge|report|gate|list|devices)[.]cpp[.]o$")
-add_executable(redtune-simulated "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,${commands}>")
+add_executable(redtune-simulated $<TARGET_OBJECTS:redtune_tuner>
+               "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,${commands}>")
 target_link_libraries(redtune-simulated PRIVATE redtune_simulated_harness)
 
 add_test(NAME tuner.commands COMMAND ${REDTUNE_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.py)

@@ -4,7 +4,6 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "tuner/files.hpp"
 #include "tuner/json/fields.hpp"
 #include "tuner/output/benchmark_cases.hpp"
 #include "tuner/output/text.hpp"
@@ -57,12 +56,13 @@ std::vector<BenchmarkCase> read_cases(const json::Input& rows) {
 
 }  // namespace
 
-nlohmann::json read_lenient_json(const std::string& file) {
-  std::string text = read_file(file);
+std::string without_bare_words(std::string text) {
+  // Far quicker than looking for each of them.
+  if (text.find("NaN") == std::string::npos && text.find("Infinity") == std::string::npos) return text;
   for (const char* bare : {"\": NaN", "\": -NaN", "\": Infinity", "\": -Infinity"}) {
     boost::replace_all(text, bare, "\": null");
   }
-  return parse_json(text, file);
+  return text;
 }
 
 bool is_benchmark_file(const nlohmann::json& document) {

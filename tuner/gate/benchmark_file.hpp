@@ -21,8 +21,8 @@ struct BenchmarkFile {
   std::vector<BenchmarkCase> cases;
 };
 
-// Like read_json, but takes the bare NaN and Infinity that Google Benchmark writes for some counters.
-nlohmann::json read_lenient_json(const std::string& file);
+// Puts null for the bare NaN and Infinity that Google Benchmark writes for some counters.
+std::string without_bare_words(std::string text);
 
 bool is_benchmark_file(const nlohmann::json& document);
 

@@ -7,6 +7,7 @@
 
 #include "harness/errors.hpp"
 #include "tuner/describe.hpp"
+#include "tuner/files.hpp"
 #include "tuner/gate/benchmark_file.hpp"
 #include "tuner/output/benchmark_cases.hpp"
 #include "tuner/report_json.hpp"
@@ -20,8 +21,12 @@ using harness::CannotMeasure;
 // tends to make its processes differ too.
 constexpr ProcessNoise foreign_noise = {.share_of_time = 0.002, .share_of_spread = 0.5};
 
-Baseline baseline_from(const nlohmann::json& document, const std::string& file) {
-  Baseline baseline{file, parse_report(document, file)};
+nlohmann::json read_document(const std::string& file, CandidateLists& lists) {
+  return parse_document(without_bare_words(read_file(file)), file, lists);
+}
+
+Baseline baseline_from(const nlohmann::json& document, const std::string& file, CandidateLists lists) {
+  Baseline baseline{file, parse_report(document, file, std::move(lists))};
   check_consistent(baseline);
   return baseline;
 }
@@ -147,18 +152,21 @@ Findings compare_benchmarks(BenchmarkFile baseline, BenchmarkFile candidate, con
 }  // namespace
 
 Baseline read_baseline(const std::string& file) {
-  const nlohmann::json document = read_lenient_json(file);
+  CandidateLists lists;
+  const nlohmann::json document = read_document(file, lists);
   if (is_benchmark_file(document)) {
     throw harness::InputError(file +
                               " is Google Benchmark JSON, which needs a second such file as --candidate");
   }
-  return baseline_from(document, file);
+  return baseline_from(document, file, std::move(lists));
 }
 
 Findings compare_files(const std::string& baseline_file, const std::string& candidate_file,
                        const Tolerance& tolerance) {
-  const nlohmann::json before = read_lenient_json(baseline_file);
-  const nlohmann::json after = read_lenient_json(candidate_file);
+  CandidateLists old_lists;
+  CandidateLists new_lists;
+  const nlohmann::json before = read_document(baseline_file, old_lists);
+  const nlohmann::json after = read_document(candidate_file, new_lists);
   if (is_benchmark_file(before) != is_benchmark_file(after)) {
     const bool first = is_benchmark_file(before);
     throw harness::InputError(
@@ -171,8 +179,9 @@ Findings compare_files(const std::string& baseline_file, const std::string& cand
     const BenchmarkFile baseline = parse_benchmark_file(before, baseline_file);
     findings = compare_benchmarks(baseline, parse_benchmark_file(after, candidate_file), tolerance);
   } else {
-    const Baseline baseline = baseline_from(before, baseline_file);
-    findings = compare_reports(baseline, baseline_from(after, candidate_file), tolerance);
+    const Baseline baseline = baseline_from(before, baseline_file, std::move(old_lists));
+    findings =
+        compare_reports(baseline, baseline_from(after, candidate_file, std::move(new_lists)), tolerance);
   }
   findings.title = fmt::format("{} against {}", candidate_file, baseline_file);
   return findings;

@@ -10,7 +10,9 @@ namespace redtune::tuner {
 using nlohmann::ordered_json;
 
 std::string render_gbench(const Report& report) {
-  ordered_json rows = ordered_json::array();
+  ordered_json context = benchmark_context(report.device, report.environment.warm_cache, report.replayed);
+  context["executable"] = report.environment.command;
+  json::ListDump dump({{"context", context}}, "benchmarks");
   size_t family = 0;
   for (const WorkloadResult& result : report.workloads) {
     for (const auto& [subject, timing] : subjects_of(result)) {
@@ -35,14 +37,12 @@ std::string render_gbench(const Report& report) {
           row["bytes_per_second"] = rate * 1e9;
           row["percent_of_peak"] = percent_of_peak(report.device, rate);
         }
-        rows.push_back(std::move(row));
+        dump.add(row);
       }
       ++family;
     }
   }
-  ordered_json context = benchmark_context(report.device, report.environment.warm_cache, report.replayed);
-  context["executable"] = report.environment.command;
-  return json::dump_document({{"context", context}, {"benchmarks", rows}});
+  return std::move(dump).finish();
 }
 
 }  // namespace redtune::tuner

@@ -62,20 +62,19 @@ ordered_json entry_of(const WorkloadResult& result, const CandidateResult& candi
 }  // namespace
 
 std::string render_t4(const Report& report) {
-  ordered_json results = ordered_json::array();
+  const ordered_json head = {{"schema_version", "1.0.0"},
+                             {"metadata",
+                              {{"timeunit", "milliseconds"},
+                               {"gpu", report.device.name},
+                               {"cache", cache_name(report.environment.warm_cache)},
+                               {"source", source_name(report.replayed)}}}};
+  json::ListDump dump(head, "results");
   for (const WorkloadResult& result : report.workloads) {
     for (const CandidateResult& candidate : result.candidates) {
-      if (invalidity_of(candidate.verdict) != nullptr) results.push_back(entry_of(result, candidate));
+      if (invalidity_of(candidate.verdict) != nullptr) dump.add(entry_of(result, candidate));
     }
   }
-  ordered_json document = {{"schema_version", "1.0.0"},
-                           {"metadata",
-                            {{"timeunit", "milliseconds"},
-                             {"gpu", report.device.name},
-                             {"cache", cache_name(report.environment.warm_cache)},
-                             {"source", source_name(report.replayed)}}}};
-  document["results"] = std::move(results);
-  return json::dump_document(document);
+  return std::move(dump).finish();
 }
 
 }  // namespace redtune::tuner

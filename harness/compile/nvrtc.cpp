@@ -8,6 +8,7 @@
 #include <array>
 
 #include "harness/catalog.hpp"
+#include "harness/compile/toolkit.hpp"
 #include "harness/errors.hpp"
 #include "redtune/args.hpp"
 
@@ -81,7 +82,8 @@ Binary compile(const Unit& unit) {
     names.push_back(name.c_str());
     texts.push_back(text.c_str());
   }
-  std::vector<const char*> options = {"--include-path=" REDTUNE_TOOLKIT_INCLUDE, "--disable-warnings"};
+  const std::string include = "--include-path=" + toolkit_include();
+  std::vector<const char*> options = {include.c_str(), "--disable-warnings"};
   // NVRTC's own cache starts the driver in every process, and we have ours.
   if (CUDART_VERSION >= 12090) options.push_back("--no-cache");
   for (const std::string& option : unit.options) options.push_back(option.c_str());

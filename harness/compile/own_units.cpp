@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "harness/compile/toolkit.hpp"
 #include "harness/errors.hpp"
 #include "harness/user/device_code.hpp"
 
@@ -17,10 +18,10 @@ constexpr std::pair<std::string_view, std::string_view> embedded[] = {
 #include "harness/embedded_own.inc"
 };
 
-constexpr const char* cccl_include = REDTUNE_TOOLKIT_INCLUDE "/cccl";
+std::string cccl_include() { return toolkit_include() + "/cccl"; }
 
 DeviceCode device_code(SourceRequest request, SourceTree& tree) {
-  request.toolkit = {REDTUNE_TOOLKIT_INCLUDE, cccl_include};
+  request.toolkit = {toolkit_include(), cccl_include()};
   DeviceCode code = extract_device_code(request);
   tree.headers.merge(code.headers);
   for (const auto& [name, text] : embedded) tree.headers.emplace(name, text);
@@ -29,7 +30,7 @@ DeviceCode device_code(SourceRequest request, SourceTree& tree) {
 
 // A sweep is mostly compiles, and a small kernel's compile is mostly NVRTC's own overhead.
 std::vector<std::string> options_for(const DeviceCode& code) {
-  std::vector<std::string> options = {fmt::format("-I{}", cccl_include)};
+  std::vector<std::string> options = {fmt::format("-I{}", cccl_include())};
   const bool uses_runtime = std::ranges::any_of(code.words, [](const std::string& word) {
     return word.starts_with("cuda") || word.starts_with("tex") || word.starts_with("surf");
   });

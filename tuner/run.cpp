@@ -14,6 +14,7 @@
 #include "tuner/search/confirm.hpp"
 #include "tuner/search/range.hpp"
 #include "tuner/user/tune.hpp"
+#include "tuner/worker/wire.hpp"
 
 namespace redtune::tuner {
 
@@ -23,6 +24,8 @@ namespace {
 
 struct Task {
   u32 position = 0;  // In Job::requests.
+  Journal* journal = nullptr;
+  std::string key;  // In the journal.
   std::vector<WorkloadResult> results;
   std::exception_ptr error;
   Trouble trouble = Trouble::none;
@@ -58,6 +61,13 @@ std::string run_hash(const Job& job) {
   return fmt::format("{:08x}", crc.checksum());
 }
 
+// The hash leaves out what does not show in a workload's name, such as a kernel's spec.
+std::string key_of(const Job& job, const std::string& hash, u32 position) {
+  const Request& request = job.requests[position];
+  return worker::encode(hash, position, request.workload, job.method.samples,
+                        spelling_of(request.kernel_axes));
+}
+
 Trouble trouble_of(const WorkloadResult& result) {
   if (result.best) return Trouble::none;
   const auto any = [&](Verdict verdict) {
@@ -79,15 +89,21 @@ std::string summary_of(const WorkloadResult& result) {
                      first->reason);
 }
 
+std::vector<WorkloadResult> tune_request(const Bench& bench, const Job& job, const Request& request) {
+  const Axes axes = axes_of(job, request);
+  if (request.range) return tune_range(bench, request.workload, *request.range, axes);
+  if (request.workload.kernel) return tune_beside_built_ins(bench, job, request, axes);
+  return {tune_workload(bench, request.workload, axes)};
+}
+
 void run_task(const Bench& bench, const Job& job, Task& task) {
   const Request& request = job.requests[task.position];
   try {
-    if (request.range) {
-      task.results = tune_range(bench, request.workload, *request.range, axes_of(job, request));
-    } else if (request.workload.kernel) {
-      task.results = tune_beside_built_ins(bench, job, request, axes_of(job, request));
-    } else {
-      task.results.push_back(tune_workload(bench, request.workload, axes_of(job, request)));
+    if (task.results.empty()) {
+      task.results = tune_request(bench, job, request);
+      const bool won =
+          std::ranges::all_of(task.results, [](const auto& result) { return result.best.has_value(); });
+      if (won && task.journal != nullptr) task.journal->keep_finished(task.key, task.results);
     }
     for (const WorkloadResult& result : task.results) {
       task.trouble = std::max(task.trouble, trouble_of(result));
@@ -168,17 +184,25 @@ RunResult collect(const Job& job, const harness::Machine& machine, std::vector<T
 }  // namespace
 
 RunResult run_job(const Job& job, std::span<harness::Measurer* const> gpus, const Budget& budget,
-                  Progress& progress) {
+                  Progress& progress, std::span<Journal* const> journals) {
   const harness::Machine machine = common_machine(gpus);
   const Rules rules = {machine.device, job.settings.warm_cache, job.allow_nondeterministic};
   std::vector<Task> tasks = tasks_of(job, rules.device.limits);
   std::vector<std::vector<Task*>> lanes(gpus.size());
+  const std::string hash = run_hash(job);
   for (size_t i = 0; i < tasks.size(); ++i) {
-    const Request& request = job.requests[tasks[i].position];
-    lanes[i % gpus.size()].push_back(&tasks[i]);
-    if (tasks.size() == 1) continue;
-    gpus[i % gpus.size()]->expect(
-        request.workload, variants_needed(axes_of(job, request), request.workload, rules.device.limits));
+    Task& task = tasks[i];
+    const size_t lane = i % gpus.size();
+    lanes[lane].push_back(&task);
+    if (!journals.empty()) {
+      task.journal = journals[lane];
+      task.key = key_of(job, hash, task.position);
+      task.results = task.journal->take_finished(task.key);
+    }
+    if (tasks.size() == 1 || !task.results.empty()) continue;
+    const Request& request = job.requests[task.position];
+    gpus[lane]->expect(request.workload,
+                       variants_needed(axes_of(job, request), request.workload, rules.device.limits));
   }
   const auto run_lane = [&](size_t lane) {
     run_tasks({*gpus[lane], progress, rules, job.method, budget}, job, lanes[lane]);

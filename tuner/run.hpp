@@ -7,6 +7,7 @@
 
 #include "tuner/input/request.hpp"
 #include "tuner/search/bench.hpp"
+#include "tuner/worker/journal.hpp"
 
 namespace redtune::tuner {
 
@@ -30,8 +31,9 @@ struct RunResult {
 
 // Each GPU has a thread, and takes every so-many-th workload. A workload that fails is in the report with
 // its error as a warning; only if all of them fail is the error thrown. Throws InputError before measuring
-// anything if the space is illegal or the GPUs are of different kinds.
+// anything if the space is illegal or the GPUs are of different kinds. `journals` has none, or each
+// GPU's; a workload that has its winner in one is not tuned again.
 RunResult run_job(const Job& job, std::span<harness::Measurer* const> gpus, const Budget& budget,
-                  Progress& progress);
+                  Progress& progress, std::span<Journal* const> journals = {});
 
 }  // namespace redtune::tuner

@@ -15,8 +15,4 @@ if [[ ! -e $report.journal ]]; then
   exit 0
 fi
 
-"${tune[@]}" --resume
-status=$?
-# A requeued task may land on another GPU, which refuses the journal. It then starts over.
-((status != 2)) || [[ ! -e $report.journal ]] || exec "${tune[@]}"
-exit $status
+exec "${tune[@]}" --resume

@@ -128,7 +128,7 @@ TEST_F(Journal, RefusesAForeignJournalAndKeepsIt) {
   const std::string before = read_file(path());
   const std::map<std::string, std::string*> origins = {
       {"other settings", &identity},
-      {"another GPU", &gpu.identity.device.uuid},
+      {"another GPU model", &gpu.identity.device.name},
       {"another toolkit", &gpu.identity.toolkit},
       {"other kernel sources", &gpu.identity.source_hashes.at(0)}};
   for (const auto& [complaint, origin] : origins) {
@@ -137,6 +137,16 @@ TEST_F(Journal, RefusesAForeignJournalAndKeepsIt) {
     origin->pop_back();
     EXPECT_EQ(read_file(path()), before);
   }
+}
+
+TEST_F(Journal, ServesNoOutcomeOfAnotherCard) {
+  const Batch one = batch_of(1);
+  run({one, one});
+  gpu.identity.device.uuid = "2";
+  EXPECT_THAT(run({one}), ElementsAre(3));
+  EXPECT_THAT(run({one, one}), ElementsAre(3, 4));
+  gpu.identity.device.uuid = "1";
+  EXPECT_THAT(run({one}), ElementsAre(5));
 }
 
 TEST_F(Journal, LeavesOtherFilesAlone) {

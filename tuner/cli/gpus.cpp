@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "harness/gpu.hpp"
@@ -57,6 +58,12 @@ std::vector<harness::Measurer*> Gpus::measurers() const {
   for (size_t i = 0; i < sources_.size(); ++i)
     outermost.push_back(journals_.empty() ? sources_[i].get() : journals_[i].get());
   return outermost;
+}
+
+std::vector<tuner::Journal*> Gpus::journals() const {
+  std::vector<tuner::Journal*> all(journals_.size());
+  std::ranges::transform(journals_, all.begin(), [](const auto& journal) { return journal.get(); });
+  return all;
 }
 
 void Gpus::finish() {

@@ -20,6 +20,7 @@ class Gpus {
   void keep_journals(const std::string& path, bool resume, const harness::Settings& settings);
 
   [[nodiscard]] std::vector<harness::Measurer*> measurers() const;
+  [[nodiscard]] std::vector<tuner::Journal*> journals() const;
 
   // Deletes the journals. Call it once the outputs are written.
   void finish();

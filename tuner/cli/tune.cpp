@@ -83,7 +83,7 @@ class Tune {
     if (const auto journal = journal_path()) gpus.keep_journals(*journal, resume_, job.settings);
     tuner::RunResult run = [&] {
       tuner::Progress progress(stderr);
-      return tuner::run_job(job, gpus.measurers(), budget, progress);
+      return tuner::run_job(job, gpus.measurers(), budget, progress, gpus.journals());
     }();
     run.report.replayed = recording.has_value();
     run.report.environment.command = command_line();

@@ -5,6 +5,7 @@
 
 #include <list>
 #include <unordered_map>
+#include <utility>
 
 #include "harness/errors.hpp"
 #include "tuner/worker/batches.hpp"
@@ -19,23 +20,29 @@ using harness::Machine;
 using harness::Outcome;
 using worker::encode;
 
-// The first record is the run's identity and its Machine. Each of the others is one measured batch.
-void check_origin(std::string_view record, const std::string& identity, const Machine& machine,
-                  const std::filesystem::path& path) {
+// The first record is the run's identity and its Machine. Each of the others is a measured batch, which
+// starts with its workload, or starts with one of these.
+constexpr std::string_view finished_tag = "finished";  // Then a task and its results.
+constexpr std::string_view card_tag =
+    "card";  // Then the UUID of the card that the following batches are from.
+
+// Returns the card's UUID.
+std::string check_origin(std::string_view record, const std::string& identity, const Machine& machine,
+                         const std::filesystem::path& path) {
   const auto require_same = [&](std::string_view what, const std::string& then, const std::string& now) {
     if (then == now) return;
     throw harness::InputError(
         fmt::format("cannot resume {}: it was made with {} ({}; this run has {}); run without --resume",
                     path.string(), what, then, now));
   };
-  const auto gpu_of = [](const Machine& of) { return of.device.name + " " + of.device.uuid; };
   const auto sources_of = [](const Machine& of) { return fmt::to_string(fmt::join(of.source_hashes, " ")); };
   worker::Decoder decoder{record};
   require_same("other settings", decoder.take<std::string>(), identity);
   const auto recorded = worker::decoded<Machine>(decoder.rest);
-  require_same("another GPU", gpu_of(recorded), gpu_of(machine));
+  require_same("another GPU model", recorded.device.name, machine.device.name);
   require_same("another toolkit", recorded.toolkit, machine.toolkit);
   require_same("other kernel sources", sources_of(recorded), sources_of(machine));
+  return recorded.device.uuid;
 }
 
 // The outcomes of an earlier run, in the order that it measured them.
@@ -80,10 +87,30 @@ struct Journal::State {
   State(harness::Measurer& inner, const std::filesystem::path& path, bool resume)
       : inner(inner), machine(inner.machine()), file(path, resume) {}
 
+  void recall(std::string_view record) {
+    worker::Decoder decoder{record};
+    const auto tag = decoder.take<std::string>();
+    if (tag == finished_tag) {
+      const auto task = decoder.take<std::string>();
+      worker::decode(decoder.rest, finished[task]);
+    } else if (tag == card_tag) {
+      move_to(worker::decoded<std::string>(decoder.rest));
+    } else {
+      backlog.add(record);
+    }
+  }
+
+  void move_to(std::string uuid) {
+    card = std::move(uuid);
+    backlog = {};
+  }
+
   harness::Measurer& inner;
   Machine machine;  // Before the file, so that a run with no GPU leaves none.
   worker::JournalFile file;
+  std::string card;  // That the backlog is from.
   Backlog backlog;
+  std::map<std::string, std::vector<WorkloadResult>> finished;
   std::string workload;
   bool worth_keeping = false;
 };
@@ -95,17 +122,24 @@ Journal::Journal(harness::Measurer& inner, const std::filesystem::path& path, bo
   try {
     state_->file.read([&](std::string_view record) {
       if (records++ == 0) {
-        check_origin(record, run_identity, state_->machine, path);
+        state_->card = check_origin(record, run_identity, state_->machine, path);
       } else {
-        state_->backlog.add(record);
+        state_->recall(record);
       }
     });
   } catch (const worker::DamagedBytes&) {
     throw harness::InputError(fmt::format(
         "cannot resume {}: it was made by another build of redtune; run without --resume", path.string()));
   }
-  if (records == 0) state_->file.append(encode(run_identity, state_->machine));
   state_->worth_keeping = records > 1;
+  if (records == 0) {
+    state_->file.append(encode(run_identity, state_->machine));
+  } else if (const std::string& card = state_->machine.device.uuid; card != state_->card) {
+    fmt::print(stderr, "redtune: {} is from another card, so only its finished workloads are kept\n",
+               path.string());
+    state_->file.append(encode(std::string(card_tag), card));
+    state_->move_to(card);
+  }
 }
 
 Journal::~Journal() {
@@ -133,6 +167,14 @@ std::vector<Outcome> Journal::measure(const Batch& batch) {
                                     state_->worth_keeping = true;
                                     return outcomes;
                                   });
+}
+
+void Journal::keep_finished(const std::string& task, const std::vector<WorkloadResult>& results) {
+  state_->file.append(encode(std::string(finished_tag), task, results));
+}
+
+std::vector<WorkloadResult> Journal::take_finished(const std::string& task) {
+  return std::exchange(state_->finished[task], {});
 }
 
 void Journal::finish() { state_->file.remove(); }

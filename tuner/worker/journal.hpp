@@ -7,15 +7,18 @@
 #include <vector>
 
 #include "harness/measurer.hpp"
+#include "tuner/report.hpp"
 
 namespace redtune::tuner {
 
 // With `resume`, an outcome that the file holds is served once, in place of measuring it; a missing file
-// starts a new journal. Without, a journal already there is renamed, and a message says where to.
+// starts a new journal. Without, a journal already there is renamed, and a message says where to. Another
+// card of the same model gets the results of finished tasks but no outcome, so that each winner is chosen on
+// one card.
 //
 // `run_identity` is whatever changes measurements but is not in Machine: the version, seed and cache mode.
-// Throws InputError if the file is in use or not a journal, or was made with another identity, GPU, toolkit
-// or kernel source. Throws CannotMeasure if it cannot be written; what it holds can still be resumed.
+// Throws InputError if the file is in use or not a journal, or was made with another identity, GPU model,
+// toolkit or kernel source. Throws CannotMeasure if it cannot be written; what it holds can still be resumed.
 class Journal final : public harness::Measurer {
  public:
   Journal(harness::Measurer& inner, const std::filesystem::path& path, bool resume,
@@ -27,6 +30,11 @@ class Journal final : public harness::Measurer {
                             const std::vector<std::string>& variants) override;
   void expect(const harness::Workload& workload, const std::vector<std::string>& variants) override;
   std::vector<harness::Outcome> measure(const harness::Batch& batch) override;
+
+  // `task` is any text that stands for a piece of the run and all that its results depend on.
+  void keep_finished(const std::string& task, const std::vector<WorkloadResult>& results);
+  // What an earlier run kept, once; empty if it did not finish the task.
+  std::vector<WorkloadResult> take_finished(const std::string& task);
 
   // Deletes the file. Call it once the run's outputs are written. A journal that holds no outcome is deleted
   // anyway.

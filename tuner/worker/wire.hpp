@@ -1,4 +1,4 @@
-// The members of the Measurer's arguments and results, as codec.hpp carries them.
+// The members of what the worker's socket and the journal carry, for codec.hpp.
 #pragma once
 
 #include <string>
@@ -6,6 +6,7 @@
 
 #include "harness/measurer.hpp"
 #include "harness/user/probe.hpp"
+#include "tuner/report.hpp"
 #include "tuner/worker/codec.hpp"
 
 namespace redtune::tuner::worker {
@@ -55,6 +56,11 @@ REDTUNE_MEMBERS(harness::CompiledVariant, limits, error);
 REDTUNE_MEMBERS(harness::Prepared, problem, variants, peers);
 REDTUNE_MEMBERS(harness::Batch, subjects, samples, audit);
 REDTUNE_MEMBERS(harness::Outcome, status, reason, samples_us, disturbance);
+REDTUNE_MEMBERS(Timing, time_us, samples_us);
+REDTUNE_MEMBERS(CandidateResult, config, launched_grid, verdict, reason, time_us, sample_count, occupancy);
+REDTUNE_MEMBERS(Winner, config, launched_grid, timing, ties);
+REDTUNE_MEMBERS(WorkloadResult, name, workload, problem, variants, floor, empty_kernel, library_default,
+                peers, best, processes, coverage, candidates, omitted, warnings, tuning_s);
 
 #undef REDTUNE_MEMBERS
 

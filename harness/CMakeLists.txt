@@ -23,10 +23,8 @@ redtune_embed(own ${CMAKE_CURRENT_SOURCE_DIR}/user/device)
 file(GLOB offline_sources CONFIGURE_DEPENDS data/*.cpp compile/*.cpp)
 add_library(redtune_harness_offline ${offline_sources} ${embedded})
 target_include_directories(redtune_harness_offline PRIVATE ${PROJECT_BINARY_DIR}/generated)
-list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_include)
-target_compile_definitions(redtune_harness_offline PRIVATE REDTUNE_TOOLKIT_INCLUDE="${toolkit_include}")
 # CUDA::nvrtc would pull in the driver.
-target_link_libraries(redtune_harness_offline PUBLIC redtune_harness_host PRIVATE ${CUDA_nvrtc_LIBRARY})
+target_link_libraries(redtune_harness_offline PUBLIC redtune_harness_host PRIVATE ${CUDA_nvrtc_LIBRARY} ${CMAKE_DL_LIBS})
 # NVRTC opens libnvrtc-builtins itself, and for that the loader searches a program's RPATH but not its RUNPATH,
 # which is the linker's default.
 target_link_options(redtune_harness_offline INTERFACE LINKER:--disable-new-dtags)

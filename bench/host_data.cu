@@ -145,21 +145,32 @@ void time_host_data(Workspace& workspace) {
   race(settings, 3);
 }
 
+// A call that keeps coming with the same arguments is replayed as a graph, so the others take turns on more
+// arrays than a workspace remembers.
 void time_value(Workspace& workspace) {
+  constexpr u64 arrays = 16;
   const Signs data(1 << 16);
-  const DeviceBuffer device(data.bytes());
-  check(cudaMemcpy(device.data(), data.values.data(), data.bytes(), cudaMemcpyHostToDevice));
-  const Peer thrust = thrust_whole(sum_task(device.data<float>(), data.values.size(), nullptr)).value();
+  const u64 count = data.values.size();
+  const DeviceBuffer device(arrays * data.bytes());
+  for (u64 i = 0; i < arrays; ++i) {
+    check(cudaMemcpy(device.data<float>() + i * count, data.values.data(), data.bytes(),
+                     cudaMemcpyHostToDevice));
+  }
+  const Peer thrust = thrust_whole(sum_task(device.data<float>(), count, nullptr)).value();
   float sum = 0;
   size_t unused = 0;
   const auto sum_after = [&](cudaError_t status) { return check(status), std::exchange(sum, 0.5F); };
-  race({by_wall("value", data.sum,
-                [&] {
-                  return sum_after(reduce_to_host(Sum{}, whole(device.data<float>(), data.values.size()),
-                                                  &sum, workspace));
-                }),
-        by_wall("value_thrust", data.sum, [&] { return sum_after(thrust.call(&sum, unused, nullptr)); })},
-       1001);
+  const auto ours = [&](const std::string& name, u64 turns) {
+    return by_wall(name, data.sum, [&, turns, calls = u64{0}]() mutable {
+      const float* array = device.data<float>() + calls++ % turns * count;
+      return sum_after(reduce_to_host(Sum{}, whole(array, count), &sum, workspace));
+    });
+  };
+  const auto theirs = [&](const std::string& name) {
+    return by_wall(name, data.sum, [&] { return sum_after(thrust.call(&sum, unused, nullptr)); });
+  };
+  race({ours("value", 1), theirs("value_thrust")}, 1001);
+  race({ours("new_value", arrays), theirs("new_value_thrust")}, 1001);
 }
 
 // By events. Reducing a larger array first empties the cache, and outlasts the queuing of what is timed.

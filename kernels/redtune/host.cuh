@@ -32,6 +32,22 @@ inline cudaError_t check_on_host(const void* pointer) {
   return memory == Memory::device ? cudaErrorInvalidValue : cudaSuccess;
 }
 
+// All that decides which launches a call of `reduce` makes on one device, but for its output.
+template <class Configs, class Op, Layout L, class T>
+auto key_of(const Op& op, const Input<L, T>& input) {
+  constexpr size_t fields = 7;
+  std::array<u64, fields + divide_up(sizeof(Op), sizeof(u64))> key{
+      reinterpret_cast<std::uintptr_t>(kernel_table<ReduceKernels<Configs, L, Op, T>>()),
+      reinterpret_cast<std::uintptr_t>(input.data),
+      reinterpret_cast<std::uintptr_t>(input.offsets),
+      input.rows,
+      input.columns,
+      input.pitch,
+      input.offset_bytes};
+  if constexpr (!std::is_empty_v<Op>) std::memcpy(&key[fields], &op, sizeof(Op));
+  return key;
+}
+
 }  // namespace detail
 
 // Reduces host memory, pageable or pinned and of any size, on the current GPU. The offsets of segments and
@@ -80,9 +96,10 @@ cudaError_t reduce_to_host(const Op& op, const Input<L, T>& input, Output* outpu
   REDTUNE_TRY(cudaGetDevice(&ordinal));
   const bool one_store = L == Layout::whole && std::is_arithmetic_v<Output> && sizeof(Output) <= sizeof(u64);
   return workspace.with_own<detail::Mailbox>(ordinal, [&](detail::Mailbox& mailbox) {
-    return mailbox.fetch(output, written_bytes(problem), one_store, stream, [&](void* results) {
-      return reduce<Configs>(op, input, static_cast<Output*>(results), workspace, stream);
-    });
+    return mailbox.fetch(detail::key_of<Configs>(op, input), output, written_bytes(problem), one_store,
+                         stream, [&](void* results, cudaStream_t on) {
+                           return reduce<Configs>(op, input, static_cast<Output*>(results), workspace, on);
+                         });
   });
 }
 

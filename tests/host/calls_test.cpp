@@ -1,4 +1,7 @@
 // Runs on the GPU and on the emulator alike.
+#include <numeric>
+
+#include "redtune/host/replays.hpp"
 #include "tests/host/fixture.hpp"
 
 namespace redtune::test {
@@ -79,6 +82,28 @@ TEST_P(HostCalls, BringResultsToTheHost) {
       output = poisoned(test.problem);
       ASSERT_EQ(calls.to_host(test.problem, {input.data(), nullptr, output.data()}, workspace), cudaSuccess);
       EXPECT_EQ(mismatch(test, output), "") << describe(test);
+    }
+  }
+}
+
+// Calls that differ in one argument each, over contents that change.
+TEST_P(HostCalls, RepeatedCallsSeeTheirOwnInput) {
+  std::vector<float> values(5000);
+  const Placed input(Bytes(values.size() * sizeof(float)), Memory::device);
+  for (u32 round = 1; round < 2 * detail::Replays::repeats; ++round) {
+    std::iota(values.begin(), values.end(), -static_cast<float>(round));
+    Placed::copy(input.data(), values.data(), values.size() * sizeof(float), cudaMemcpyHostToDevice);
+    // Near the end, more calls than are kept.
+    const u32 counts = round + 3 < 2 * detail::Replays::repeats ? 2 : 6;
+    for (u32 i = 0; i < 2 * counts; ++i) {
+      const u32 first = i % 2;
+      const u32 count = 4200 >> i / 2 * 2;
+      const Problem problem{Layout::whole, 1, count, count};
+      float total = -1;
+      ASSERT_EQ(sum().to_host(problem, {input.data() + first * sizeof(float), nullptr, &total}, workspace),
+                cudaSuccess);
+      ASSERT_EQ(total, std::reduce(&values[first], &values[first + count]))
+          << "round " << round << ", call " << i;
     }
   }
 }

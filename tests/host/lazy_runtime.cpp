@@ -25,6 +25,12 @@ struct CUstream_st {
   }
 };
 
+struct CUgraph_st {
+  std::deque<std::function<void()>> work;
+};
+
+struct CUgraphExec_st : CUgraph_st {};
+
 struct CUevent_st {
   CUstream_st* stream = nullptr;
   size_t place = 0;
@@ -215,7 +221,23 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   return queue(stream, [recorded = *event] { recorded.stream->run_to(recorded.place); });
 }
 
-// Nothing is ever captured.
+// A capture takes what a new stream has queued. The stream does not say that it is being captured.
+cudaError_t cudaStreamBeginCapture(cudaStream_t, cudaStreamCaptureMode) { return cudaSuccess; }
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  return *graph = new CUgraph_st{std::exchange(stream->queue, {})}, cudaSuccess;
+}
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return delete graph, cudaSuccess; }
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                          unsigned long long) {
+  return *executable = new CUgraphExec_st{*graph}, cudaSuccess;
+}
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) { return delete executable, cudaSuccess; }
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
+  return queue(stream, [graph = *executable] {
+    for (const auto& step : graph.work) step();
+  });
+}
+
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t, cudaStreamCaptureStatus* status, unsigned long long*,
                                      cudaGraph_t*, const cudaGraphNode_t**, const cudaGraphEdgeData**,
                                      size_t*) {

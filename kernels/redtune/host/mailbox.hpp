@@ -5,25 +5,27 @@
 #include <chrono>
 #include <cstring>
 
+#include "redtune/host/replays.hpp"
 #include "redtune/host/staging.hpp"
 
 namespace redtune::detail {
 
 class Mailbox {
  public:
-  // `enqueue(output)` queues the reduction on `stream`. `one_store` promises that all `bytes` are written by
-  // a single store, after the input has been read.
-  template <class Enqueue>
-  cudaError_t fetch(void* results, u64 bytes, bool one_store, cudaStream_t stream, Enqueue enqueue) {
+  // `enqueue(output, stream)` queues the reduction that `key` stands for. `one_store` promises that all
+  // `bytes` are written by a single store, after the input has been read.
+  template <class Key, class Enqueue>
+  cudaError_t fetch(const Key& key, void* results, u64 bytes, bool one_store, cudaStream_t stream,
+                    Enqueue enqueue) {
     if (bytes > direct_bytes) {
       REDTUNE_TRY(device_.reserve(bytes));
-      REDTUNE_TRY(enqueue(device_.data()));
+      REDTUNE_TRY(enqueue(device_.data(), stream));
       REDTUNE_TRY(cudaMemcpyAsync(results, device_.data(), bytes, cudaMemcpyDeviceToHost, stream));
       return cudaStreamSynchronize(stream);
     }
     REDTUNE_TRY(pinned_.reserve(direct_bytes));
     *first_word() = unwritten;
-    REDTUNE_TRY(enqueue(pinned_.data()));
+    REDTUNE_TRY(replays_.launch(key, stream, [&](cudaStream_t on) { return enqueue(pinned_.data(), on); }));
     if (!one_store || !arrives_soon()) REDTUNE_TRY(cudaStreamSynchronize(stream));
     std::memcpy(results, pinned_.data(), bytes);
     return cudaSuccess;
@@ -49,6 +51,7 @@ class Mailbox {
 
   PinnedMemory pinned_;
   GrowingMemory<cudaMalloc, cudaFree> device_;
+  Replays replays_;
 };
 
 }  // namespace redtune::detail

@@ -75,6 +75,8 @@ class Pipeline {
 
   // Up to this, a kernel writes its states straight to the host, which saves a copy's latency.
   static constexpr u64 direct_state_bytes = 256;
+  static constexpr u64 opening_bytes = 16 << 20;
+  static constexpr u64 opening_part_bytes = 512 << 10;
 
   static u64 aligned(u64 bytes) { return round_up(bytes, 256); }
   bool is_segmented() const { return task_.problem.layout == Layout::segments; }
@@ -112,7 +114,11 @@ class Pipeline {
       chunker_.write_offsets(chunk, reinterpret_cast<u32*>(pinned));
       REDTUNE_TRY(copy_in(device, pinned, (chunk.outputs + 1) * sizeof(u32), lane.stream));
     }
-    REDTUNE_TRY(send_elements(chunk, pinned + elements_place_, device + elements_place_, lane.stream));
+    if (chunk.rows * chunk.columns > 0) {
+      REDTUNE_TRY(task_.memory == Memory::pinned ? send_pinned(chunk, device + elements_place_, lane.stream)
+                                                 : send_pageable(chunk, pinned + elements_place_,
+                                                                 device + elements_place_, lane.stream));
+    }
     const bool direct = state_bytes(chunk) <= direct_state_bytes;
     const Buffers buffers{device + elements_place_, device, (direct ? pinned : device) + states_place_};
     REDTUNE_TRY(launch(chunk, buffers, lane));
@@ -127,31 +133,50 @@ class Pipeline {
     return cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream);
   }
 
-  cudaError_t send_elements(const Chunk& chunk, char* pinned, char* device, cudaStream_t stream) const {
-    if (chunk.rows * chunk.columns == 0) return cudaSuccess;
+  // A chunk's stretches of neighbouring elements.
+  u64 runs_of(const Chunk& chunk) const { return chunk.columns == task_.problem.pitch ? 1 : chunk.rows; }
+
+  cudaError_t send_pinned(const Chunk& chunk, char* device, cudaStream_t stream) const {
     const u64 element_bytes = task_.problem.traits.element_bytes;
     const u64 pitch = task_.problem.pitch;
-    const u64 runs = chunk.columns == pitch ? 1 : chunk.rows;
-    const u64 run_elements = chunk.rows / runs * chunk.columns;
-    const u64 run_bytes = run_elements * element_bytes;
+    const u64 runs = runs_of(chunk);
+    const u64 run_bytes = chunk.rows / runs * chunk.columns * element_bytes;
     const auto source = [&](u64 run) {
       return advance(task_.buffers.input, (chunk.first_element + run * pitch) * element_bytes);
     };
     constexpr u64 max_copy_pitch_bytes = 0x7fffffff;
-    if (task_.memory == Memory::pinned && runs > 1 && pitch * element_bytes <= max_copy_pitch_bytes) {
+    if (runs > 1 && pitch * element_bytes <= max_copy_pitch_bytes) {
       return cudaMemcpy2DAsync(device, run_bytes, source(0), pitch * element_bytes, run_bytes, runs,
                                cudaMemcpyHostToDevice, stream);
     }
     for (u64 run = 0; run < runs; ++run) {
-      if (task_.memory == Memory::pinned) {
-        REDTUNE_TRY(copy_in(device + run * run_bytes, source(run), run_bytes, stream));
-      } else if (task_.read) {
-        task_.read(chunk.first_element + run * pitch, run_elements, pinned + run * run_bytes);
-      } else {
-        std::memcpy(pinned + run * run_bytes, source(run), run_bytes);
-      }
+      REDTUNE_TRY(copy_in(device + run * run_bytes, source(run), run_bytes, stream));
     }
-    return task_.memory == Memory::pinned ? cudaSuccess : copy_in(device, pinned, runs * run_bytes, stream);
+    return cudaSuccess;
+  }
+
+  cudaError_t send_pageable(const Chunk& chunk, char* pinned, char* device, cudaStream_t stream) const {
+    const u64 element_bytes = task_.problem.traits.element_bytes;
+    const u64 pitch = task_.problem.pitch;
+    const u64 all_bytes = chunk.rows * chunk.columns * element_bytes;
+    const u64 run_bytes = all_bytes / runs_of(chunk);
+    // The bus is idle until something has been staged, so the first chunks go in parts.
+    const bool opening = chunk.first_element * element_bytes < opening_bytes;
+    const u64 part_bytes = opening ? opening_part_bytes : all_bytes;
+    for (u64 staged = 0, sent = 0; sent < all_bytes;) {
+      const u64 bytes = lesser(run_bytes - staged % run_bytes, part_bytes);
+      const u64 first = chunk.first_element + staged / run_bytes * pitch + staged % run_bytes / element_bytes;
+      if (task_.read) {
+        task_.read(first, bytes / element_bytes, pinned + staged);
+      } else {
+        std::memcpy(pinned + staged, advance(task_.buffers.input, first * element_bytes), bytes);
+      }
+      staged += bytes;
+      if (staged - sent < part_bytes && staged < all_bytes) continue;
+      REDTUNE_TRY(copy_in(device + sent, pinned + sent, staged - sent, stream));
+      sent = staged;
+    }
+    return cudaSuccess;
   }
 
   cudaError_t launch(const Chunk& chunk, Buffers buffers, Lane& lane) const {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "harness/calls.hpp"
-#include "harness/npy.hpp"
 #include "redtune/batch/groups.hpp"
 #include "redtune/defaults.hpp"
 
@@ -36,17 +35,20 @@ std::vector<Dim3> blocks_around(u64 lanes, u32 reach, std::initializer_list<u32>
 }
 
 std::vector<Dim3> column_blocks(const VariantInfo& variant, const Problem& problem) {
-  const u64 row_threads =
-      divide_up(problem.columns, thread_columns(variant.load, problem.traits.element_bytes));
+  const u32 owned = detail::thread_columns(variant, problem.traits);
+  const u32 alignment = variant.load == Load::column_vector ? owned : 1;
+  const u64 period = detail::alignment_period(problem.pitch, alignment);
+  const u64 row_threads = divide_up(problem.columns + detail::column_stagger(problem, alignment), owned);
   std::vector<Dim3> blocks;
   for (const u32 threads : {128U, 256U, 384U, 512U, 768U, 1024U}) {
     for (u32 x = 1; threads % x == 0; x *= 2) {
       const bool folds = x == threads && problem.pitch == problem.columns;
-      const bool filled = (x < 2 * row_threads && threads / x <= std::max<u64>(problem.rows, 1)) || folds;
+      const bool filled = (x < 2 * row_threads && threads / x <= std::max(problem.rows, period)) || folds;
       if ((filled || x == threads) && (x >= 8 || x >= row_threads)) blocks.push_back({x, threads / x, 1});
     }
-    if (row_threads > 0 && row_threads < threads && !is_power_of_two(row_threads)) {
-      blocks.push_back({static_cast<u32>(row_threads), static_cast<u32>(threads / row_threads), 1});
+    if (row_threads > 0 && row_threads * period < threads && !is_power_of_two(row_threads)) {
+      blocks.push_back(
+          {static_cast<u32>(row_threads), static_cast<u32>(threads / row_threads / period * period), 1});
     }
   }
   return blocks;
@@ -57,19 +59,6 @@ std::vector<u32> up_to(u64 enough, std::vector<u32> values) {
   const auto last = std::ranges::lower_bound(values, enough);
   if (last != values.end()) values.erase(last + 1, values.end());
   return values;
-}
-
-// A variant that gives each segment a fixed team would spend seconds on one that is far longer than the rest.
-bool has_very_uneven_segments(const harness::Workload& workload, const Problem& problem) {
-  using Kind = harness::LengthLaw::Kind;
-  const Kind law = workload.lengths.kind;
-  if (problem.layout != Layout::segments || law == Kind::equal || law == Kind::uniform) return false;
-  u64 longest = workload.lengths.max;
-  if (!workload.offsets_file.empty()) {
-    const std::vector<i64> offsets = harness::read_offsets(workload.offsets_file);
-    for (size_t i = 1; i < offsets.size(); ++i) longest = std::max<u64>(longest, offsets[i] - offsets[i - 1]);
-  }
-  return std::min(longest, problem.columns) > 32768;
 }
 
 // The bus is far slower than any sensible kernel, so only the pipeline is worth tuning.
@@ -110,9 +99,6 @@ Axes with_call_defaults(Axes axes, const harness::Workload& workload, const Prob
   if (workload.memory != Memory::device) {
     add_host_defaults(axes, harness::default_config_for(workload, problem, device), problem,
                       workload.memory == Memory::pinned);
-  } else if (axes.variants.empty() && has_very_uneven_segments(workload, problem)) {
-    axes.variants = default_variants(problem, device);
-    std::erase_if(axes.variants, [](Variant variant) { return info(variant).finish == Finish::none; });
   }
   return axes;
 }
@@ -127,8 +113,11 @@ std::vector<Variant> default_variants(const Problem& problem, const DeviceLimits
     if (problem.layout == Layout::rows) {
       const bool splits_rows = variant.finish != Finish::none;
       if (splits_rows && (row_bytes < 4096 || problem.rows > device.max_grid.y)) continue;
+      if (variant.load == Load::row_scalars && (problem.columns > 4096 || read_bytes(problem) > 4 << 20))
+        continue;
       if (variant.load == Load::row_tile && problem.pitch * problem.traits.element_bytes > 8192) continue;
     }
+    if (variant.load == Load::column_alone && problem.rows > 16384) continue;
     chosen.push_back(variant.id);
   }
   return chosen;
@@ -141,18 +130,24 @@ std::vector<Dim3> default_blocks(Variant variant, const Problem& problem) {
     case Load::pitched:
     case Load::row_lanes:
       return blocks_around(row_bytes / (u64{vector_bytes} * row.unroll), 8, {64, 128, 256, 512, 1024});
+    case Load::row_scalars: return blocks_around(problem.columns / 2, 4, {64, 128, 256, 512, 1024});
     case Load::row_tile: return blocks_around(row_bytes / 128, 4, {64, 128, 256, 512});
     case Load::segment_lanes:
     case Load::segment_scalars: {
       const u64 pack = row.load == Load::segment_lanes ? pack_elements(problem.traits.element_bytes) : 1;
       const u64 lanes = problem.columns / std::max<u64>(problem.rows, 1) / (pack * row.unroll);
       // Too few segments to fill the GPU are best spread over many lanes each.
-      return blocks_around(lanes, problem.rows < 16384 ? 32 : 4, {64, 128, 256, 1024});
+      return blocks_around(lanes,
+                           problem.rows < 2048    ? 1024
+                           : problem.rows < 16384 ? 32
+                                                  : 4,
+                           {64, 128, 256, 1024});
     }
     case Load::column_vector:
     case Load::column_unaligned: return column_blocks(row, problem);
+    case Load::column_alone: return {{64}, {128}, {256}, {512}};
     case Load::segment_words:
-    case Load::segment_vectors: return {{64}, {128}, {256}, {512}};
+    case Load::segment_vectors: return {{32}, {64}, {128}, {256}};
     default: break;
   }
   if (is_contender(row)) return {{64}, {128}, {192}, {256}, {384}, {512}, {768}, {1024}};
@@ -164,6 +159,8 @@ std::vector<Grid> default_grids(Variant variant, Dim3 block, const Problem& prob
   const VariantInfo& row = info(variant);
   std::vector<Grid> grids = {Grid::cover()};
   if (row.load == Load::element) return grids;
+  if (problem.layout == Layout::columns || problem.layout == Layout::segments)
+    grids.push_back(Grid::resident());
   const u64 full = std::max<u64>(1, device.multiprocessor_threads / volume(block));
   for (const u32 count : {1U, 2U, 3U, 4U, 5U, 6U, 8U, 10U, 12U, 16U, 24U, 32U, 64U, 128U}) {
     const bool useful = u64{count} * 16 >= full && count <= full * 16;
@@ -190,7 +187,7 @@ std::vector<u32> default_shared_bytes(Variant variant, Dim3 block, const Problem
       if (tile > needed) sizes.push_back(tile + detail::stage_slack_bytes);
     }
   } else if (problem.layout == Layout::segments && needed > 0) {
-    for (const u32 depth : {2U, 3U, 4U, 6U, 8U, 12U, 16U}) sizes.push_back(depth * needed);
+    for (const u32 depth : {2U, 4U, 6U, 8U, 12U, 16U}) sizes.push_back(depth * needed);
   }
   return sizes;
 }

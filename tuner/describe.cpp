@@ -12,6 +12,7 @@ std::string describe(Dim3 extent) {
 
 std::string describe(Grid grid) {
   if (grid.rule == Grid::Rule::cover) return "cover";
+  if (grid.rule == Grid::Rule::resident) return "resident";
   return fmt::format("{}{}", grid.count, grid.rule == Grid::Rule::per_multiprocessor ? "sm" : "");
 }
 

@@ -76,6 +76,9 @@ void Testbed::set_up(const Workload& workload, u64 seed, OwnOperator* own_operat
     }
     offsets_ = draw_offsets(workload, seed);
     problem_ = problem_of(workload, offsets_.size() - 1);
+    for (size_t i = 1; i < offsets_.size(); ++i) {
+      problem_.longest_segment = std::max<u64>(problem_.longest_segment, offsets_[i] - offsets_[i - 1]);
+    }
     const u64 bytes = offsets_.size() * problem_.offset_bytes;
     allocate(offsets_place_ + bytes);
     if (problem_.offset_bytes == 4) {

@@ -65,6 +65,9 @@ Dim3 grid_of(const KernelSpec& spec, Grid rule, u64 tile, const Variables& varia
   const bool flat = spec.rows_per_block.empty();
   u64 x = divide_up(flat ? extent.elements() : extent.columns, tile);
   u64 y = flat ? 1 : divide_up(extent.rows, at_least(1, "rows_per_block", spec.rows_per_block, variables));
+  if (rule.rule == Grid::Rule::resident) {
+    throw InputError("grid 'resident' is for the built-in variants; give a count, such as '4sm'");
+  }
   if (rule.rule != Grid::Rule::cover) {
     const u64 count = u64{rule.count} * (rule.rule == Grid::Rule::blocks ? 1 : device.multiprocessors);
     u64& side = flat ? x : y;

@@ -7,7 +7,7 @@ namespace redtune {
 
 // Raised whenever Args or the meaning of a launch changes, so that kernels from another tree
 // (--kernel-dir, --against) are refused and not mislaunched.
-inline constexpr int launch_interface_version = 1;
+inline constexpr int launch_interface_version = 2;
 
 // A variant is its main kernel, and a second one that reduces the states which the first one left.
 enum class Stage { main, partials };
@@ -25,6 +25,8 @@ struct Args {
   u64 length;        // How many elements make one output.
   u32 tile;          // What one step takes; each layout's plan says in which unit.
   u32 offset_bytes;  // 4 or 8.
+  u32 collectors;    // Columns: how many of grid.y gather, and do not read the input.
+  bool staggered;    // Columns: rows may start anywhere within a vector.
   bool keep_state;   // Write the unfinished state to `output`, for a later stage.
 };
 
@@ -42,10 +44,15 @@ REDTUNE_INLINE constexpr u32 pack_elements(u32 element_bytes, u32 bytes = vector
   return bytes % element_bytes == 0 ? bytes / element_bytes : 1;
 }
 
-// Columns that one thread owns. Each has its own accumulator, so registers allow eight at most.
-REDTUNE_INLINE constexpr u32 thread_columns(Load load, u32 element_bytes) {
-  if (load == Load::column_vector) return lesser(pack_elements(element_bytes), 8U);
-  return element_bytes <= 2 ? 8 / element_bytes : 1;
+// Columns that one thread owns. Each has its own accumulator, so registers allow only a few.
+REDTUNE_INLINE constexpr u32 thread_columns(Load load, u32 element_bytes, u32 state_bytes) {
+  if (load == Load::column_unaligned) return element_bytes <= 2 ? 8 / element_bytes : 1;
+  return lesser(pack_elements(element_bytes), element_bytes > 1 && state_bytes > 8 ? 4U : 8U);
+}
+
+// The columns that a row of `lanes` threads is sure to cover.
+REDTUNE_INLINE constexpr u32 column_tile(u32 lanes, u32 owned, bool staggered) {
+  return lanes * owned - (staggered ? owned - 1 : 0);
 }
 
 // What a segment costs beyond its elements, counted in elements.

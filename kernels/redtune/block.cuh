@@ -42,26 +42,51 @@ struct Words {
 };
 
 template <class R>
-REDTUNE_DEVICE void store_result(R* output, const R& result) {
-  *output = result;
+REDTUNE_DEVICE R without_gaps(const R& result) {
+  return result;
 }
 
-// Writes the padding too: a partly written sector costs a read from memory, and upsets initcheck.
+// With zeros for padding: a partly written sector costs a read from memory, and upsets initcheck.
 template <class T>
-REDTUNE_DEVICE void store_result(ArgResult<T>* output, const ArgResult<T>& result) {
+REDTUNE_DEVICE ArgResult<u64> without_gaps(const ArgResult<T>& result) {
   u64 value = 0;
   memcpy(&value, &result.value, sizeof(T));
-  *reinterpret_cast<u64*>(output) = value;
-  output->index = result.index;
+  return {value, result.index};
 }
 
 // Writes output `place`, which reduced `count` elements.
 template <class Op>
 REDTUNE_DEVICE void emit(const Args& args, const Op& op, u64 place, const StateOf<Op>& state, u64 count) {
-  store_result(static_cast<ResultOf<Op>*>(args.output) + place, finish(op, state, count));
+  auto result = without_gaps(finish(op, state, count));
+  static_cast<decltype(result)*>(args.output)[place] = result;
 }
 
-// The same for a span, whose state may be wanted unfinished.
+// Writes the first `wanted` of N neighbouring outputs, by wide stores where it can.
+template <int N, class Op>
+REDTUNE_DEVICE void emit_run(const Args& args, const Op& op, u64 place, const StateOf<Op>* states, int wanted,
+                             u64 count) {
+  using Result = ResultOf<Op>;
+  Result* output = static_cast<Result*>(args.output) + place;
+  if constexpr (N > 1 && sizeof(Result) <= vector_bytes && is_power_of_two(sizeof(Result))) {
+    using Run = Pack<u32, N * sizeof(Result) / 4>;
+    if (wanted >= N && reinterpret_cast<u64>(output) % alignof(Run) == 0) {
+      Run run;
+      REDTUNE_UNROLL
+      for (int i = 0; i < N; ++i) {
+        const auto result = without_gaps(finish(op, states[i], count));
+        memcpy(reinterpret_cast<char*>(run.unit) + i * sizeof(Result), &result, sizeof(Result));
+      }
+      *reinterpret_cast<Run*>(output) = run;
+      return;
+    }
+  }
+  REDTUNE_UNROLL
+  for (int i = 0; i < N; ++i) {
+    if (i < wanted) emit(args, op, place + i, states[i], count);
+  }
+}
+
+// As emit, for a span, whose state may be wanted unfinished.
 template <class Op>
 REDTUNE_DEVICE void emit_span(const Args& args, const Op& op, u64 place, const StateOf<Op>& state) {
   if (args.keep_state) {

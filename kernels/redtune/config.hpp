@@ -22,13 +22,14 @@ constexpr u64 volume(Dim3 extent) { return u64{extent.x} * extent.y * extent.z; 
 
 // How many blocks to launch on each stream. The plan never launches a block that has no work.
 struct Grid {
-  enum class Rule { blocks, per_multiprocessor, cover };
+  enum class Rule { blocks, per_multiprocessor, cover, resident };
   Rule rule = Rule::cover;
   u32 count = 0;
 
   static constexpr Grid blocks(u32 count) { return {Rule::blocks, count}; }
   static constexpr Grid per_multiprocessor(u32 count) { return {Rule::per_multiprocessor, count}; }
   static constexpr Grid cover() { return {Rule::cover, 0}; }
+  static constexpr Grid resident() { return {Rule::resident, 1}; }  // As many as the GPU holds at once.
 };
 
 struct Config {

@@ -1,6 +1,8 @@
 // The config that the library takes without tuning, from the shape and the device's limits.
 #pragma once
 
+#include <algorithm>
+
 #include "redtune/plan.hpp"
 
 namespace redtune {
@@ -12,10 +14,10 @@ constexpr bool is_default(Variant variant, Layout layout) {
     case Variant::pitched:
     case Variant::rows_lanes:
     case Variant::rows_staged:
-    case Variant::columns_vector:
+    case Variant::columns_vector_x8:
     case Variant::columns_unaligned:
+    case Variant::columns_alone:
     case Variant::segments_lanes:
-    case Variant::segments_words:
     case Variant::segments_vectors: return serves(info(variant), layout);
     default: return false;
   }
@@ -33,7 +35,12 @@ constexpr u32 power_of_two_within(u64 value, u32 limit) {
   return power;
 }
 
-constexpr Dim3 lanes_block(u32 lanes) { return {lanes, default_threads / lanes, 1}; }
+constexpr Dim3 lanes_block(u32 lanes, u32 threads = default_threads) {
+  return {lanes, greater(threads / lanes, 1U), 1};
+}
+
+// Enough to keep memory busy.
+constexpr u64 busy_threads(const DeviceLimits& device) { return u64{1024} * device.multiprocessors; }
 
 inline Config default_span(const Problem& problem) {
   return {Variant::tagged,
@@ -52,52 +59,83 @@ inline Config default_whole(const Problem& problem) {
 inline Config default_rows(const Problem& problem, const DeviceLimits& device) {
   const u64 row_bytes = problem.columns * problem.traits.element_bytes;
   const u64 pitch_bytes = problem.pitch * problem.traits.element_bytes;
-  if (problem.rows < u64{4} * device.multiprocessors && row_bytes >= 32768) return default_span(problem);
-  const bool aligned = (row_bytes | pitch_bytes | problem.misalignment_bytes) % vector_bytes == 0;
-  if (row_bytes > 0 && row_bytes < (aligned ? 32 : 512) && pitch_bytes <= 2 * row_bytes) {
-    Config config{Variant::rows_staged, lanes_block(power_of_two_within(pitch_bytes / 48, 32)), Grid::cover(),
-                  0, 1};
-    config.shared_bytes = static_cast<u32>(greater<u64>(
-        needed_shared_bytes(info(config.variant), config.block, problem), 16384 + stage_slack_bytes));
+  const u64 few_rows = u64{device.multiprocessors} * (row_bytes < 524288 ? 5 : 8) / 2;
+  if (problem.rows < few_rows && row_bytes >= 32768) return default_span(problem);
+  const u64 thread_bytes = problem.rows * row_bytes / busy_threads(device);
+  const bool is_short = row_bytes < 32 ? thread_bytes >= 8 : row_bytes <= 768 && thread_bytes >= 128;
+  if (is_short && pitch_bytes <= 2 * row_bytes) {
+    const u32 lanes = power_of_two_within(pitch_bytes / 32, 8);
+    Config config{Variant::rows_staged, lanes_block(lanes, 128), Grid::cover(), 0, 1};
+    const u64 tile_bytes = lesser<u64>(thread_bytes * 128, 8192) + stage_slack_bytes;
+    config.shared_bytes = static_cast<u32>(
+        greater(needed_shared_bytes(info(config.variant), config.block, problem), tile_bytes));
     return config;
   }
-  return {Variant::rows_lanes, lanes_block(power_of_two_within(row_bytes / 48, default_threads)),
-          Grid::cover(), 0, 1};
+  // A lane takes one load of a small input, and a batch of a large one. More than a warp a row costs a
+  // barrier, and pays only if the rows are few.
+  const u32 most =
+      greater(power_of_two_within(2 * busy_threads(device) / greater<u64>(problem.rows, 1), default_threads),
+              warp_threads);
+  const u32 lanes = power_of_two_within(row_bytes / std::clamp<u64>(thread_bytes, 12, 48), most);
+  return {Variant::rows_lanes, lanes_block(lanes, 128), Grid::cover(), 0, 1};
+}
+
+// Of 8, 16 and 32 lanes a row, those whose tiles share out best among two blocks a multiprocessor.
+inline u32 column_lanes(u64 row_threads, const DeviceLimits& device) {
+  const u64 blocks = u64{2} * device.multiprocessors;
+  for (const u32 lanes : {16U, 32U, 8U}) {
+    const u64 tiles = divide_up(row_threads, lanes);
+    if (tiles <= blocks && blocks % tiles <= blocks / 4)
+      return power_of_two_within(2 * row_threads - 1, lanes);
+  }
+  return 32;
 }
 
 inline Config default_columns(const Problem& problem, const DeviceLimits& device) {
-  Config config;
-  for (const Variant variant : {Variant::columns_vector, Variant::columns_unaligned}) {
-    const u32 owned = thread_columns(info(variant).load, problem.traits.element_bytes);
-    const u64 row_threads = divide_up(problem.columns, owned);
-    const u32 depth = power_of_two_within(problem.rows / 16, 16);
-    const bool folds = problem.pitch == problem.columns && row_threads < 16;
-    const u32 lanes =
-        folds ? default_threads : power_of_two_within(2 * row_threads - 1, default_threads / depth);
-    const bool wide = divide_up(row_threads, lanes) >= u64{4} * device.multiprocessors;
-    config = {variant, lanes_block(lanes), wide ? Grid::cover() : Grid::per_multiprocessor(3), 0, 1};
-    while (needed_shared_bytes(info(variant), config.block, problem) > device.max_block_shared_bytes) {
-      (config.block.y > 1 ? config.block.y : config.block.x) /= 2;
-    }
-    config.shared_bytes = static_cast<u32>(needed_shared_bytes(info(variant), config.block, problem));
-    if (make_plan(config, problem, device).refusal.empty()) break;
+  const u64 row_bytes = problem.columns * problem.traits.element_bytes;
+  const Config alone{Variant::columns_alone, {128, 1, 1}, Grid::cover(), 0, 1};
+  const u64 enough_bytes = problem.rows <= 4 ? 1024 : busy_threads(device) * (problem.rows <= 16 ? 1 : 8);
+  if (row_bytes >= enough_bytes) return alone;
+  // A small matrix is done soonest by threads with the fewest columns each.
+  const bool small = problem.rows * row_bytes < 32 * busy_threads(device);
+  const VariantInfo& variant = info(small ? Variant::columns_unaligned : Variant::columns_vector_x8);
+  const u32 owned = thread_columns(variant, problem.traits);
+  const u32 alignment = small ? 1 : owned;
+  const u64 row_threads = divide_up(problem.columns + column_stagger(problem, alignment), owned);
+  const bool folds = problem.pitch == problem.columns && row_threads < 12;
+  const bool wide = row_threads > u64{64} * device.multiprocessors;
+  u32 lanes = folds ? default_threads : column_lanes(greater<u64>(row_threads, 1), device);
+  if (wide) {
+    // Threads down the matrix want many rows each, unless the GPU would then stand idle.
+    const u64 depth =
+        greater(problem.rows / 32, lesser(problem.rows / 4, busy_threads(device) / row_threads));
+    lanes =
+        default_threads / power_of_two_within(greater(depth, alignment_period(problem.pitch, alignment)), 8);
   }
-  return config;
+  Config config{variant.id, lanes_block(lanes), wide ? Grid::cover() : Grid::resident(), 0, 1};
+  const auto needed = [&] { return needed_shared_bytes(variant, config.block, problem); };
+  while (needed() > device.max_block_shared_bytes && config.block.x > 1) config.block.x /= 2;
+  config.shared_bytes = static_cast<u32>(needed());
+  return make_plan(config, problem, device).refusal.empty() ? config : alone;
 }
 
-inline Config default_segments(const Problem& problem) {
-  const u64 mean_bytes = problem.columns * problem.traits.element_bytes / greater<u64>(problem.rows, 1);
-  // So little data cannot be uneven enough to be worth a search.
-  if (problem.columns * problem.traits.element_bytes <= 32768) {
-    const u32 lanes =
-        power_of_two_within(greater<u64>(mean_bytes / 32, problem.rows <= 4096 ? 32 : 4), default_threads);
-    return {Variant::segments_lanes, lanes_block(lanes), Grid::cover(), 0, 1};
+inline Config default_segments(const Problem& problem, const DeviceLimits& device) {
+  const u64 bytes = problem.columns * problem.traits.element_bytes;
+  const u64 segments = greater<u64>(problem.rows, 1);
+  // So little data cannot be uneven enough to be worth a search: even one segment with all of it is soon
+  // done.
+  const u32 lanes =
+      power_of_two_within(lesser(bytes / 32, 2 * busy_threads(device) / segments), default_threads);
+  if (bytes <= u64{512} * greater(lanes, 16U)) {
+    return {Variant::segments_lanes, lanes_block(lanes, 128), Grid::cover(), 0, 1};
   }
-  return {mean_bytes < 128 ? Variant::segments_words : Variant::segments_vectors,
-          {128, 1, 1},
-          Grid::per_multiprocessor(4),
-          24576,
-          1};
+  // A share is staged whole if it can be. Else Ns is smaller, which leaves L1 more room for loads in flight.
+  const u64 share_bytes = (read_bytes(problem) + written_bytes(problem)) / (u64{6} * device.multiprocessors);
+  const auto stage_bytes = static_cast<u32>(
+      share_bytes > 28672 ? 16384 : std::clamp<u64>(round_up(share_bytes, 2048), 4096, 24576));
+  // Several waves even out shares that take unequal times.
+  const Grid grid = share_bytes > 131072 ? Grid::per_multiprocessor(24) : Grid::resident();
+  return {Variant::segments_vectors, {128, 1, 1}, grid, stage_bytes, 1};
 }
 
 }  // namespace detail
@@ -107,7 +145,7 @@ inline Config default_config(const Problem& problem, const DeviceLimits& device)
     case Layout::whole: return detail::default_whole(problem);
     case Layout::rows: return detail::default_rows(problem, device);
     case Layout::columns: return detail::default_columns(problem, device);
-    default: return detail::default_segments(problem);
+    default: return detail::default_segments(problem, device);
   }
 }
 

@@ -4,7 +4,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-#ifndef __CUDACC_RTC__  // NVRTC has fabs, sqrt and memcpy built in.
+#ifndef __CUDACC_RTC__  // NVRTC has fabs, fma, sqrt and memcpy built in.
 #include <cmath>
 #include <cstring>
 #endif
@@ -110,6 +110,23 @@ struct alignas(N == 1 ? alignof(T) : lesser<u64>(sizeof(T) * N, vector_bytes)) P
     } else {
       return unit[i];
     }
+  }
+
+  // With `filler` for all but the first `count` elements. `count` is from 1 to N - 1.
+  REDTUNE_INLINE Pack padded(u32 count, T filler) const {
+    Pack result = *this;
+    REDTUNE_UNROLL
+    for (int i = 0; i < units; ++i) {
+      const int kept = static_cast<int>(count) - i * per_unit;
+      if constexpr (packed) {
+        const u32 fillers = bit_cast<Bits>(filler) * (sizeof(T) == 1 ? 0x01010101U : 0x00010001U);
+        const u32 mask = kept >= per_unit ? 0 : ~0U << greater(kept, 0) * 8 * sizeof(T);
+        result.unit[i] = (unit[i] & ~mask) | (fillers & mask);
+      } else if (i == N - 1 || (i > 0 && kept <= 0)) {
+        result.unit[i] = filler;
+      }
+    }
+    return result;
   }
 };
 

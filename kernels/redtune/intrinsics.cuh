@@ -24,38 +24,6 @@ REDTUNE_DEVICE T* static_shared() {
   return reinterpret_cast<T*>(&storage);
 }
 
-// Reads input that no thread writes; if not `wanted`, reads nothing and returns anything. The condition is
-// inside the instruction, so that the compiler cannot put a branch, and a wait, between a batch's loads.
-template <class P>
-REDTUNE_DEVICE P load_if(const P* address, bool wanted) {
-#ifdef __CUDA_ARCH__
-#define REDTUNE_LOAD(type, outputs, address, condition) \
-  "{ .reg .pred p; setp.ne.u32 p, " condition ", 0; @p ld.global.nc" type " " outputs ", [" address "]; }"
-  const u32 flag = wanted ? 1 : 0;
-  if constexpr (sizeof(P) == 16 && alignof(P) == 16) {
-    uint4 bits;
-    asm volatile(REDTUNE_LOAD(".v4.u32", "{%0, %1, %2, %3}", "%4", "%5")
-                 : "=r"(bits.x), "=r"(bits.y), "=r"(bits.z), "=r"(bits.w)
-                 : "l"(address), "r"(flag));
-    return bit_cast<P>(bits);
-  } else if constexpr (sizeof(P) == 8 && alignof(P) == 8) {
-    uint2 bits;
-    asm volatile(REDTUNE_LOAD(".v2.u32", "{%0, %1}", "%2", "%3")
-                 : "=r"(bits.x), "=r"(bits.y)
-                 : "l"(address), "r"(flag));
-    return bit_cast<P>(bits);
-  } else if constexpr (sizeof(P) == 4 && alignof(P) == 4) {
-    u32 bits;
-    asm volatile(REDTUNE_LOAD(".u32", "%0", "%1", "%2") : "=r"(bits) : "l"(address), "r"(flag));
-    return bit_cast<P>(bits);
-  } else
-#undef REDTUNE_LOAD
-#endif
-  {
-    return wanted ? *address : P{};
-  }
-}
-
 // A word that other blocks write while this one runs. Each access is whole, and ordered with no other.
 // If not `wanted`, all ones.
 REDTUNE_DEVICE u64 load_relaxed(const u64* address, bool wanted = true) {
@@ -79,40 +47,48 @@ REDTUNE_DEVICE void store_relaxed(u64* address, u64 word) {
 #endif
 }
 
+// Two such words by one instruction, though each is whole only by itself.
+struct alignas(16) WordPair {
+  u64 low;
+  u64 high;
+};
+
+REDTUNE_DEVICE WordPair load_relaxed(const WordPair* address, bool wanted) {
+  WordPair pair{~u64{0}, ~u64{0}};
+#ifdef __CUDA_ARCH__
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p ld.relaxed.gpu.global.v2.u64 {%0, %1}, [%2]; }"
+               : "+l"(pair.low), "+l"(pair.high)
+               : "l"(address), "r"(wanted ? 1 : 0)
+               : "memory");
+#else
+  if (wanted) pair = *address;
+#endif
+  return pair;
+}
+
+REDTUNE_DEVICE void store_relaxed(WordPair* address, WordPair pair) {
+#ifdef __CUDA_ARCH__
+  asm volatile("st.relaxed.gpu.global.v2.u64 [%0], {%1, %2};"
+               :
+               : "l"(address), "l"(pair.low), "l"(pair.high)
+               : "memory");
+#else
+  *address = pair;
+#endif
+}
+
+// Only a hint, which never faults.
 REDTUNE_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
 #ifdef __CUDA_ARCH__
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 #endif
 }
 
-// Starts a 16-byte copy from global to shared memory that passes through no register. Kernels that stage
-// have many results to write, so the input goes first when L2 needs room: writes then reach memory in bulk.
-REDTUNE_DEVICE void copy_async(void* shared, const void* global) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile(
-      "{ .reg .b64 policy; createpolicy.fractional.L2::evict_first.b64 policy, 1.0;"
-      "cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, policy; }"
-      :
-      : "r"(static_cast<u32>(__cvta_generic_to_shared(shared))), "l"(global)
-      : "memory");
-#else
-  *static_cast<uint4*>(shared) = *static_cast<const uint4*>(global);
-#endif
-}
-
-// Closes the group of copies that this thread has started since the last call.
-REDTUNE_DEVICE void commit_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group;" : : : "memory");
-#endif
-}
-
-// Waits for all of this thread's groups but the `Newest`.
-template <int Newest>
-REDTUNE_DEVICE void await_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_group %0;" : : "n"(Newest) : "memory");
-#endif
+// The same value, which the compiler must now keep in a register: it would rather work it out again in every
+// turn of a loop. It must be the same throughout a whole warp.
+template <class T>
+REDTUNE_DEVICE T pinned(T value) {
+  return __shfl_sync(all_lanes, value, 0);
 }
 
 // Bounds a wait for another block: after eight seconds the kernel traps, and does not hang the GPU.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "redtune/layouts/columns.cuh"
+#include "redtune/layouts/columns_alone.cuh"
 #include "redtune/layouts/rows.cuh"
 #include "redtune/layouts/segments.cuh"
 #include "redtune/layouts/spans.cuh"
@@ -19,26 +20,37 @@ REDTUNE_DEVICE void run_variant(const Args& args, const Op& op, Block block) {
   if constexpr (S == Stage::partials) {
     constexpr Load simple = load == Load::element ? load : Load::strided;
     reduce_span<simple, 4, combine, Finish::relaunch, StateOf<Op>>(args, OnStates<Op>{op}, block);
-  } else if constexpr (load == Load::row_lanes || load == Load::segment_lanes ||
-                       load == Load::segment_scalars) {
-    constexpr int n = load == Load::segment_scalars ? 1 : pack_elements(sizeof(T));
-    reduce_rows<load != Load::row_lanes, n, unroll, T>(args, op, block);
+  } else if constexpr (load == Load::row_lanes || load == Load::segment_lanes) {
+    reduce_rows<load == Load::segment_lanes, pack_elements(sizeof(T)), unroll, T>(args, op, block);
+  } else if constexpr (load == Load::row_scalars || load == Load::segment_scalars) {
+    reduce_rows<load == Load::segment_scalars, 1, unroll, T>(args, op, block);
   } else if constexpr (load == Load::row_tile) {
     reduce_staged_rows<T>(args, op, block);
   } else if constexpr (load == Load::column_vector || load == Load::column_unaligned) {
     reduce_columns<load, unroll, T>(args, op, block);
+  } else if constexpr (load == Load::column_alone) {
+    reduce_columns_alone<unroll, T>(args, op, block);
   } else if constexpr (load == Load::segment_words || load == Load::segment_vectors) {
-    reduce_segments<pack_elements(sizeof(T), load == Load::segment_words ? 4 : vector_bytes), T>(args, op,
-                                                                                                 block);
+    reduce_segments<load == Load::segment_vectors, T>(args, op, block);
   } else {
     reduce_span<load, unroll, combine, variant_row<V>.finish, T>(args, op, block);
   }
 }
 
+// A bound of 1024 threads holds the compiler to 64 registers, and 0 is no bound. The segments kernel overlaps
+// its copies with its arithmetic only by having many blocks resident.
+template <Variant V, class Op>
+inline constexpr int bounding_threads =
+    (variant_row<V>.load == Load::segment_words || variant_row<V>.load == Load::segment_vectors) &&
+            sizeof(StateOf<Op>) <= 12
+        ? 1024
+        : 0;
+
 }  // namespace detail
 
 template <Variant V, Stage S, class Op, class T>
-__global__ void reduce_kernel(Args args, Op op) {
+__global__ void __launch_bounds__((detail::bounding_threads<V, Bound<Op, T>>))
+    reduce_kernel(Args args, Op op) {
   const detail::Block block = detail::this_block();
   static_assert(is_power_of_two(sizeof(T)) && sizeof(T) <= 8 && alignof(T) == sizeof(T),
                 "an element must have 1, 2, 4 or 8 bytes, and be aligned to its size");

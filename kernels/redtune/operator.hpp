@@ -9,6 +9,7 @@
 //   Result finish(State, u64 count) const;
 //   State lift_pack(Pack<T, N>) const;        a packed fast path
 //   State combine_warp(State) const;          a whole warp's states at once, for every lane
+//   T neutral_after(T first) const;           an element that changes nothing once `first` is in
 //   struct Running;                           a long serial fold of states
 //   struct Accumulator<N>;                    a long serial fold of packs
 //   static constexpr bool order_free;         any order of combining gives the same bits
@@ -53,6 +54,10 @@ template <class Op>
 using Accumulator = typename Op::template Accumulator<1>;
 template <class Op>
 using CombineWarp = decltype(value_of<const Op&>().combine_warp(value_of<StateOf<Op>>()));
+template <class Op, class T>
+using Neutral = decltype(value_of<const Op&>().neutral_after(value_of<T>()));
+template <class Accumulator>
+using AddFirst = decltype(&Accumulator::add_first);
 template <class Op>
 using Addend = typename Op::Addend;
 template <class Op>
@@ -137,14 +142,10 @@ struct Running {
 template <class Op>
 struct Running<Op, true> : Op::Running {};
 
-// For a few dozen states at most, where a float sum needs no compensation.
-template <class Op>
-using ShortRun = Running<Op, has<probe::Running, Op> && !has<probe::Addend, Op>>;
-
-// Packs must come in rising order of index.
-template <class Op, class T, int N, bool Own = has<probe::Accumulator, Op>>
+// Packs must come in rising order of index. A float sum of a few dozen packs needs no `Long`.
+template <class Op, class T, int N, bool Long = true, bool Own = has<probe::Accumulator, Op>>
 struct Accumulator {
-  Running<Op> running;
+  Running<Op, Long && has<probe::Running, Op>> running;
 
   REDTUNE_INLINE void start(const Op& op) { running.start(op); }
   REDTUNE_INLINE void add(const Op& op, const Pack<T, N>& pack, i64 index, i64 step) {
@@ -153,8 +154,28 @@ struct Accumulator {
   REDTUNE_INLINE StateOf<Op> state(i64 /*step*/) const { return running.state(); }
 };
 
-template <class Op, class T, int N>
-struct Accumulator<Op, T, N, true> : Op::template Accumulator<N> {};
+template <class Op, class T, int N, bool Long>
+struct Accumulator<Op, T, N, Long, true> : Op::template Accumulator<N> {};
+
+// The accumulator's state, with the first `count` elements of one last pack. `count` is less than N.
+template <class Op, class Accumulator, class T, int N>
+REDTUNE_INLINE StateOf<Op> fold_last(const Op& op, Accumulator& accumulator, const Pack<T, N>& pack,
+                                     u32 count, [[maybe_unused]] i64 index, i64 step) {
+  if constexpr (has<probe::AddFirst, Accumulator>) {
+    if (count > 0) accumulator.add_first(pack, count);
+    return accumulator.state(step);
+  } else if constexpr (has<probe::Neutral, Op, T>) {
+    if (count > 0) accumulator.add(op, pack.padded(count, op.neutral_after(pack[0])), index, step);
+    return accumulator.state(step);
+  } else {
+    StateOf<Op> state = accumulator.state(step);
+    REDTUNE_UNROLL
+    for (int i = 0; i < N - 1; ++i) {
+      if (i < static_cast<int>(count)) state = op.combine(state, lift(op, pack[i], index + i * step));
+    }
+    return state;
+  }
+}
 
 // The operator of the partials stage, whose elements are Op's states.
 template <class Op>

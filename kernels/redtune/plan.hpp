@@ -2,7 +2,9 @@
 // go through make_plan, so a config runs in a user's program exactly as it was timed. No CUDA calls.
 #pragma once
 
-#include "redtune/plan/layouts.hpp"
+#include "redtune/plan/columns.hpp"
+#include "redtune/plan/rows.hpp"
+#include "redtune/plan/segments.hpp"
 #include "redtune/plan/spans.hpp"
 
 namespace redtune {
@@ -10,9 +12,11 @@ namespace redtune {
 constexpr bool serves(const VariantInfo& variant, Layout layout) {
   switch (variant.load) {
     case Load::row_lanes:
+    case Load::row_scalars:
     case Load::row_tile: return layout == Layout::rows;
     case Load::column_vector:
-    case Load::column_unaligned: return layout == Layout::columns;
+    case Load::column_unaligned:
+    case Load::column_alone: return layout == Layout::columns;
     case Load::segment_words:
     case Load::segment_vectors:
     case Load::segment_lanes:
@@ -54,9 +58,9 @@ inline u64 needed_shared_bytes(const VariantInfo& variant, Dim3 block, const Pro
       return threads / block.x * problem.pitch * traits.element_bytes + detail::stage_slack_bytes;
     case Load::column_vector:
     case Load::column_unaligned:
-      return threads * thread_columns(variant.load, traits.element_bytes) * traits.state_bytes;
+      return threads * detail::thread_columns(variant, traits) * traits.state_bytes;
     case Load::segment_words:
-    case Load::segment_vectors: return divide_up(threads, warp_threads) * 2 * detail::segment_granule_bytes;
+    case Load::segment_vectors: return divide_up(threads, warp_threads) * detail::segment_granule_bytes;
     default:
       return variant.combine == Combine::none || variant.combine == Combine::shuffle
                  ? 0
@@ -100,7 +104,8 @@ inline Plan plan_layout(const Request& request) {
   if (output_count(request.problem) == 0) return {};
   switch (request.problem.layout) {
     case Layout::whole: return plan_whole(request);
-    case Layout::columns: return plan_columns(request);
+    case Layout::columns:
+      return request.variant.finish == Finish::none ? plan_columns_alone(request) : plan_columns(request);
     case Layout::segments:
       return request.variant.finish == Finish::none ? plan_segment_lanes(request) : plan_segments(request);
     default: return request.variant.finish == Finish::none ? plan_rows(request) : plan_split_rows(request);

@@ -26,6 +26,7 @@ struct Problem {
   u32 offset_bytes = 0;        // Segments: 4 or 8.
   u32 misalignment_bytes = 0;  // The input's address modulo 16.
   OperatorTraits traits;
+  u64 longest_segment = 0;  // 0 if not known. It changes no launch, only the plan's estimate of them.
 };
 
 constexpr u64 output_count(const Problem& problem) {

@@ -16,9 +16,11 @@ enum class Load {
   bulk,
   pitched,
   row_lanes,
+  row_scalars,
   row_tile,
   column_vector,
   column_unaligned,
+  column_alone,
   segment_words,
   segment_vectors,
   segment_lanes,
@@ -55,11 +57,14 @@ enum class Finish { none, relaunch, host, atomic, ticket, tagged, collector, coo
   ROW(pitched,              pitched,          4, shuffle,     tagged,      75, "Walks the rows of a 2-D array, past its padding")     \
   ROW(rows_lanes,           row_lanes,        4, shuffle,     none,        75, "x threads a row, straight from memory")               \
   ROW(rows_lanes_x8,        row_lanes,        8, shuffle,     none,        75, "The same with eight loads a thread")                  \
+  ROW(rows_scalars,         row_scalars,      4, shuffle,     none,        75, "Scalar loads and no edges: the shortest path")        \
   ROW(rows_staged,          row_tile,         1, shuffle,     none,        75, "Stages a tile of short or odd rows in Ns")            \
-  ROW(columns_vector,       column_vector,    4, sequential,  tagged,      75, "A vector of columns a thread; needs aligned rows")    \
+  ROW(columns_vector,       column_vector,    4, sequential,  tagged,      75, "A vector of columns a thread, and blocks share rows") \
   ROW(columns_vector_x8,    column_vector,    8, sequential,  tagged,      75, "The same with eight rows in flight")                  \
-  ROW(columns_unaligned,    column_unaligned, 8, sequential,  tagged,      75, "Takes any pitch and pointer")                         \
-  ROW(segments_words,       segment_words,    1, shuffle,     tagged,      75, "Equal shares a warp; a lane a short segment")         \
+  ROW(columns_unaligned,    column_unaligned, 8, sequential,  tagged,      75, "Narrow loads, which take any block on any pitch")     \
+  ROW(columns_alone,        column_alone,     4, none,        none,        75, "No thread shares a column: for few rows")             \
+  ROW(columns_alone_x8,     column_alone,     8, none,        none,        75, "The same with eight rows in flight")                  \
+  ROW(segments_words,       segment_words,    1, shuffle,     tagged,      75, "Equal shares a block; a lane a short segment")        \
   ROW(segments_vectors,     segment_vectors,  1, shuffle,     tagged,      75, "The same with 16-byte reads, for longer segments")    \
   ROW(segments_lanes,       segment_lanes,    4, shuffle,     none,        75, "x threads a segment; for even lengths only")          \
   ROW(segments_scalars,     segment_scalars,  4, shuffle,     none,        75, "The same with scalar loads, for short segments")

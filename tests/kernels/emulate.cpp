@@ -131,7 +131,8 @@ Config random_config(Random& random, Variant variant, const Problem& problem) {
                     random.among({1U, 1U, 2U, 3U})};
   }
   const auto count = static_cast<u32>(1 + random.extent(200));
-  config.grid = random.among({Grid::cover(), Grid::blocks(count), Grid::per_multiprocessor(1 + count % 4)});
+  config.grid = random.among(
+      {Grid::cover(), Grid::resident(), Grid::blocks(count), Grid::per_multiprocessor(1 + count % 4)});
   config.streams = random.among({1U, 1U, 1U, 1U, 2U, 3U, 7U, max_streams});
   if (volume(config.block) == 0) return config;
   const u64 needed = needed_shared_bytes(info(variant), config.block, problem);

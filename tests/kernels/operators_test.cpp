@@ -45,7 +45,10 @@ Bytes by_packs(const Op& op, const Bytes& input) {
   Accumulator<Op, T, N> accumulator;
   accumulator.start(op);
   for (u64 i = 0; i < count / N; ++i) accumulator.add(op, element_at<Pack<T, N>>(input, i), i * N, 1);
-  return result_bytes(op, accumulator.state(1), count);
+  Bytes last(input.end() - static_cast<i64>(count % N * sizeof(T)), input.end());
+  last.resize(sizeof(Pack<T, N>), std::byte{0x7b});
+  return result_bytes(
+      op, fold_last(op, accumulator, element_at<Pack<T, N>>(last, 0), count % N, count / N * N, 1), count);
 }
 
 // The result by a tree, by single elements, by packs of four and by whole vectors.
@@ -92,7 +95,7 @@ TEST(Operators, TreesAndPackedPathsAgreeWithTheReference) {
   Random random(4);
   for (const Subject& subject : all_subjects()) {
     for (u64 i = 0; i < rounds(60) && !HasFailure(); ++i) {
-      expect_right_every_way(random_case(random, subject, array_of(subject, 16 * random.extent(8))));
+      expect_right_every_way(random_case(random, subject, array_of(subject, random.extent(128))));
     }
   }
 }
@@ -112,6 +115,8 @@ TEST(Operators, VarianceIsStable) {
   expect_right_on<float>("var", count, [](u64 i) { return i == 0 ? 1e6 : i % 7 * 0.1; });
   expect_right_on<float>("var", count, [](u64 i) { return 1e6 + i; });
   expect_right_on<double>("var", count, [](u64) { return 1e300; });
+  expect_right_on<double>("var", count, [](u64 i) { return i == 0 ? 1e6 : i % 7 * 0.1; });
+  expect_right_on<unsigned char>("var", 8 * count, [](u64 i) { return i == 5 ? 254 : 255; });
 }
 
 TEST(Operators, NormDoesNotOverflowOrUnderflowInFloat) {

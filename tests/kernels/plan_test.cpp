@@ -49,8 +49,9 @@ TEST(PlanRefusal, NamesWhatTheVariantNeeds) {
   EXPECT_EQ(refusal({rows_lanes, {8, 3}}, matrix), "rows_lanes needs whole warps; block 8x3 has 24 threads");
   EXPECT_EQ(refusal({rows_lanes, {48, 2}}, matrix),
             "rows_lanes needs block.x to divide a warp or be a multiple of one; it is 48");
-  EXPECT_EQ(refusal({columns_vector, {32}, {}, 512}, {Layout::columns, 1000, 1001, 1001, 0, 0, f32_sum}),
-            "columns_vector needs every row to start on a multiple of 16 bytes");
+  EXPECT_EQ(
+      refusal({columns_vector, {32}, {}, 512}, {Layout::columns, 1000, 1001, 1001, 0, 0, f32_sum}),
+      "columns_vector needs block.y x block.z to be a multiple of 4 for rows 1001 elements apart; it is 1");
   EXPECT_EQ(refusal({tagged, {256}}, {Layout::whole, 10, 10, 16, 0, 0, f32_sum}),
             "tagged takes only a contiguous array; `pitched` takes one with padding");
   EXPECT_EQ(refusal({atomic_element, {256}}, {Layout::whole, 1, 10, 10, 0, 0, {4, 24, 4, false}}),
@@ -63,6 +64,13 @@ TEST(Plan, MarksOnlyFloatAtomicsAsNondeterministic) {
   EXPECT_FALSE(make_plan({Variant::atomic_block, {256}}, array, sm_90).deterministic);
   EXPECT_TRUE(make_plan({Variant::atomic_block, {256}}, integers, sm_90).deterministic);
   EXPECT_TRUE(make_plan({Variant::ticket, {256}}, array, sm_90).deterministic);
+}
+
+TEST(Plan, CountsALongSegmentOnlyAgainstAFixedTeam) {
+  Problem segments{Layout::segments, 100000, 1 << 22, 1 << 22, 4, 0, f32_sum};
+  segments.longest_segment = 1 << 21;
+  EXPECT_EQ(make_plan({Variant::segments_lanes, {32, 4}}, segments, sm_90).serial_loads, 4096U);
+  EXPECT_LT(make_plan(default_config(segments, sm_90), segments, sm_90).serial_loads, 4U);
 }
 
 void expect_launchable(const Launch& launch, const DeviceLimits& device) {
@@ -123,8 +131,8 @@ TEST(DefaultConfig, IsNeverRefused) {
     const DeviceLimits& device = all_devices[i % std::size(all_devices)];
     const Config config = default_config(problem, device);
     SCOPED_TRACE(describe(problem) + "; " + describe(config) + "; sm_" + std::to_string(device.architecture));
-    const bool shuffles = problem.layout == Layout::whole || problem.layout == Layout::rows;
-    const KernelLimits greediest{255, shuffles ? warp_threads * problem.traits.state_bytes : 0, 256};
+    const bool shuffles = problem.layout != Layout::columns;
+    const KernelLimits greediest{255, shuffles ? (warp_threads + 8) * problem.traits.state_bytes : 0, 256};
     const Plan plan = make_plan(config, problem, device, greediest);
     ASSERT_EQ(plan.refusal, "") << "with a state of " << problem.traits.state_bytes << " bytes";
     EXPECT_TRUE(is_default(config.variant, problem.layout));

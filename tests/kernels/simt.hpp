@@ -34,6 +34,7 @@ void nap(u32 tries);
 // NOLINTBEGIN(readability-identifier-naming): these are CUDA's names.
 #undef __shared__
 #define __shared__ thread_local
+#define __launch_bounds__(threads)
 
 inline redtune::Dim3 threadIdx, blockIdx, blockDim, gridDim;
 
@@ -42,6 +43,7 @@ inline int __syncthreads_or(int vote) { return redtune::simt::block_any(vote != 
 inline void __syncwarp() { redtune::simt::exchange(0); }
 inline void __threadfence() {}
 inline void __nanosleep(unsigned tries) { redtune::simt::nap(tries); }
+inline float __fdividef(float a, float b) { return a / b; }
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 
@@ -53,6 +55,12 @@ T __shfl_sync(unsigned /*mask*/, T value, int source) {
 template <class T>
 T __shfl_xor_sync(unsigned mask, T value, int gap) {
   return __shfl_sync(mask, value, redtune::simt::lane() ^ gap);
+}
+
+template <class T>
+T __shfl_down_sync(unsigned mask, T value, unsigned gap) {
+  const unsigned lane = redtune::simt::lane();
+  return __shfl_sync(mask, value, lane + gap < 32 ? lane + gap : lane);
 }
 
 template <class T>

@@ -16,7 +16,9 @@ void expect_variant_right() {
   } else {
     constexpr bool is_default_somewhere = is_default(V, Layout::whole) || is_default(V, Layout::rows) ||
                                           is_default(V, Layout::columns) || is_default(V, Layout::segments);
-    expect_right_on_pairs<V, is_default_somewhere || V == Variant::atomic_block ? 12 : 2>(20);
+    constexpr bool has_own_code =
+        V == Variant::atomic_block || V == Variant::columns_unaligned || V == Variant::segments_words;
+    expect_right_on_pairs<V, is_default_somewhere || has_own_code ? 12 : 2>(20);
   }
 }
 

@@ -1,4 +1,5 @@
 // The defaults on random cases, a user's operator, and bad arguments.
+#include "redtune/plan/common.hpp"
 #include "tests/library/gpu.hpp"
 
 namespace redtune::test {
@@ -24,6 +25,21 @@ class Reduction : public GpuTest {
 TEST_F(Reduction, DefaultsAgreeWithTheReference) { expect_defaults_right(40, 40000); }
 
 TEST_F(Reduction, DefaultsAgreeWithTheReferenceOnHugeShapes) { expect_defaults_right(4, 2000000); }
+
+// As when a GPU holds only a slice of the array that the offsets count in.
+TEST_F(Reduction, NeedsNoMemoryBeforeTheFirstSegment) {
+  constexpr u64 skipped = 1 << 24;
+  const Subject& subject = subject_of("sum", Type::f32);
+  const Case test = random_case(random, subject, {Layout::segments, 900, 90000, 90000, 8, 0, subject.traits});
+  const DeviceCase placed(test);
+  const DeviceBytes offsets(test.offsets.size() * sizeof(u64));
+  offsets.write(offset_bytes(test, skipped));
+  Problem problem = test.problem;
+  problem.pitch = problem.columns += skipped;
+  const void* input = detail::advance(placed.buffers().input, 0 - skipped * sizeof(float));
+  check(find_call(subject)(problem, {input, offsets.data(), placed.buffers().output}, workspace, nullptr));
+  EXPECT_EQ(placed.fault(), "");
+}
 
 TEST_F(Reduction, TakesAnOperatorOfTheUsersOwn) {
   std::vector<float> values(100000, 1);

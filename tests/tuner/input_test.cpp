@@ -27,11 +27,11 @@ TEST_F(Properties, CountsAndConfigsReadBackAsTheyAreWritten) {
   for (int i = 0; i < 2000; ++i) {
     const u64 number = u64{below(5000)} << below(45);
     EXPECT_EQ(parse_count(describe_count(number)), number);
-    const std::array grids = {Grid::cover(), Grid::blocks(1 + below(9999)),
+    const std::array grids = {Grid::cover(), Grid::resident(), Grid::blocks(1 + below(9999)),
                               Grid::per_multiprocessor(1 + below(64))};
     const Config config = {static_cast<Variant>(below(variant_count)),
                            {1 + below(1024), 1 + below(3), 1 + below(2)},
-                           grids.at(below(3)),
+                           grids.at(below(4)),
                            below(3) << below(17),
                            1 + below(3)};
     const std::string text = describe(harness::candidate_of(config));

@@ -52,8 +52,9 @@ Dim3 parse_block(std::string_view text) {
 
 Grid parse_grid(std::string_view text) {
   if (text == "cover") return Grid::cover();
+  if (text == "resident") return Grid::resident();
   return in_context(
-      fmt::format("grid {} must be a count, a count with 'sm', or 'cover'", in_quotes(text)), [&] {
+      fmt::format("grid {} must be a count, a count with 'sm', 'cover' or 'resident'", in_quotes(text)), [&] {
         if (!text.ends_with("sm")) return Grid::blocks(parse_u32(text, 1, max_grid_blocks));
         return Grid::per_multiprocessor(parse_u32(text.substr(0, text.size() - 2), 1, max_grid_blocks));
       });

@@ -82,7 +82,8 @@ void Reader::read(const Input& in, Grid& value) {
   const std::string text = in.is_string() ? in.get<std::string>() : "";
   u32 count = 0;
   std::from_chars(text.data(), text.data() + text.size(), count);
-  for (const Grid grid : {Grid::cover(), Grid::per_multiprocessor(count), Grid::blocks(count)}) {
+  for (const Grid grid :
+       {Grid::cover(), Grid::resident(), Grid::per_multiprocessor(count), Grid::blocks(count)}) {
     value = grid;
     if (describe(grid) == text) return;
   }

@@ -93,6 +93,7 @@ void fields(auto& io, Problem& problem) {
   io("state_bytes", problem.traits.state_bytes);
   io("result_bytes", problem.traits.result_bytes);
   io("order_free", problem.traits.order_free);
+  io.optional("longest_segment", problem.longest_segment, problem.longest_segment > 0);
 }
 
 void fields(auto& io, harness::CompiledVariant& variant) {

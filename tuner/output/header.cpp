@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "harness/catalog.hpp"
+#include "tuner/describe.hpp"
 #include "tuner/input/values.hpp"
 #include "tuner/user/launch_header.hpp"
 
@@ -48,7 +49,7 @@ std::string initializer(const harness::Candidate& config) {
     throw harness::InputError(fmt::format(
         "its winner is {}, a variant that this redtune lacks; tune it again", in_quotes(config.variant)));
   }
-  std::string grid = "cover()";
+  std::string grid = describe(config.grid) + "()";
   if (config.grid.rule == Grid::Rule::blocks) grid = fmt::format("blocks({})", config.grid.count);
   if (config.grid.rule == Grid::Rule::per_multiprocessor)
     grid = fmt::format("per_multiprocessor({})", config.grid.count);

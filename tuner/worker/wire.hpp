@@ -32,7 +32,8 @@ struct Preparation {
 
 REDTUNE_MEMBERS(Preparation, workload, variants);
 REDTUNE_MEMBERS(OperatorTraits, element_bytes, state_bytes, result_bytes, order_free);
-REDTUNE_MEMBERS(Problem, layout, rows, columns, pitch, offset_bytes, misalignment_bytes, traits);
+REDTUNE_MEMBERS(Problem, layout, rows, columns, pitch, offset_bytes, misalignment_bytes, traits,
+                longest_segment);
 REDTUNE_MEMBERS(DeviceLimits, architecture, multiprocessors, max_block_threads, max_block, max_grid,
                 max_block_shared_bytes, reserved_block_shared_bytes, multiprocessor_threads,
                 multiprocessor_blocks, multiprocessor_registers, multiprocessor_shared_bytes,

@@ -5,20 +5,24 @@
 
 namespace redtune::detail {
 
-template <class State>
-REDTUNE_DEVICE State shuffle_xor(const State& state, u32 gap) {
+template <class State, class Shuffle>
+REDTUNE_DEVICE State shuffle_words(const State& state, Shuffle shuffle) {
   auto words = Words<State>::of(state);
   REDTUNE_UNROLL
-  for (u32& word : words.word) word = __shfl_xor_sync(all_lanes, word, static_cast<int>(gap));
+  for (u32& word : words.word) word = shuffle(word);
   return words.value();
 }
 
 template <class State>
+REDTUNE_DEVICE State shuffle_xor(const State& state, u32 gap) {
+  return shuffle_words(state,
+                       [gap](u32 word) { return __shfl_xor_sync(all_lanes, word, static_cast<int>(gap)); });
+}
+
+template <class State>
 REDTUNE_DEVICE State shuffle_from(const State& state, u32 lane) {
-  auto words = Words<State>::of(state);
-  REDTUNE_UNROLL
-  for (u32& word : words.word) word = __shfl_sync(all_lanes, word, static_cast<int>(lane));
-  return words.value();
+  return shuffle_words(state,
+                       [lane](u32 word) { return __shfl_sync(all_lanes, word, static_cast<int>(lane)); });
 }
 
 // Every lane gets the state of its aligned group of `lanes`, a power of two. The warp must be whole.

@@ -41,8 +41,8 @@ REDTUNE_DEVICE StateOf<Op> upsweep_tree(const Op& op, const StateOf<Op>& state, 
 
 // Cuts `depth` rows of `width` states into `Ways` parts and folds them onto the first, until one row is left.
 // Neighbouring threads touch neighbouring states, so no bank is asked twice.
-template <u32 Ways, class Op>
-REDTUNE_DEVICE void fold_rows(const Op& op, StateOf<Op>* states, u32 depth, u32 width, Block block) {
+template <u32 Ways, class Op, class States>
+REDTUNE_DEVICE void fold_rows(const Op& op, States states, u32 depth, u32 width, Block block) {
   REDTUNE_NO_UNROLL
   while (depth > 1) {
     const u32 kept = (depth + Ways - 1) / Ways;

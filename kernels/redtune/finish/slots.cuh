@@ -9,18 +9,39 @@
 
 namespace redtune::detail {
 
+inline constexpr u64 ready_flag = u64{1} << 32;
+
 template <class State>
 struct Slot {
-  u64 word[Words<State>::count];
-};
+  static constexpr int words = Words<State>::count;
+  using Unit = Either<words % 2 == 0, WordPair, u64>;  // What one access takes.
+  struct Image {
+    u64 word[words];
+  };
 
-inline constexpr u64 ready_flag = u64{1} << 32;
+  Unit unit[sizeof(Image) / sizeof(Unit)];
+
+  REDTUNE_DEVICE Image read(bool wanted) const {
+    Slot copy;
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < sizeof(Image) / sizeof(Unit); ++i) copy.unit[i] = load_relaxed(unit + i, wanted);
+    return bit_cast<Image>(copy);
+  }
+
+  REDTUNE_DEVICE void write(const Image& image) {
+    const auto copy = bit_cast<Slot>(image);
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < sizeof(Image) / sizeof(Unit); ++i) store_relaxed(unit + i, copy.unit[i]);
+  }
+};
 
 template <class State>
 REDTUNE_DEVICE void post(Slot<State>* slot, const State& state) {
   const auto words = Words<State>::of(state);
+  typename Slot<State>::Image image;
   REDTUNE_UNROLL
-  for (int i = 0; i < words.count; ++i) store_relaxed(&slot->word[i], ready_flag | words.word[i]);
+  for (int i = 0; i < words.count; ++i) image.word[i] = ready_flag | words.word[i];
+  slot->write(image);
 }
 
 // With a cold cache, the first poll would otherwise wait for memory after everything else is done.
@@ -34,22 +55,27 @@ REDTUNE_DEVICE void prefetch_slots(const Slot<State>* slots, u64 count, Block bl
   }
 }
 
+// Waits for a slot, and leaves it as it is.
+template <class State>
+REDTUNE_DEVICE void await_slot(const Slot<State>* slot) {
+  for (Patience patience; slot->read(true).word[0] == 0;) patience.wait();
+}
+
 // Polls up to `Count` slots at once: those that lie a multiple of `step`, and less than `reach`, past
 // `first`.
-template <int Count, class Op>
-REDTUNE_DEVICE void take_slots(const Op& op, Running<Op>& running, Slot<StateOf<Op>>* first, u32 step,
-                               u32 reach) {
+template <int Count, class Op, class Run>
+REDTUNE_DEVICE void take_slots(const Op& op, Run& running, Slot<StateOf<Op>>* first, u32 step, u32 reach) {
   using Payload = Words<StateOf<Op>>;
   Payload seen[Count];
   for (Patience patience;; patience.wait()) {
     u64 ready = ready_flag;
     REDTUNE_UNROLL
     for (u32 i = 0; i < Count; ++i) {
+      const auto image = first[i * step].read(i == 0 || i * step < reach);
       REDTUNE_UNROLL
       for (int j = 0; j < Payload::count; ++j) {
-        const u64 word = load_relaxed(first[i * step].word + j, i == 0 || i * step < reach);
-        ready &= word;
-        seen[i].word[j] = static_cast<u32>(word);
+        ready &= image.word[j];
+        seen[i].word[j] = static_cast<u32>(image.word[j]);
       }
     }
     if (ready != 0) break;
@@ -57,8 +83,7 @@ REDTUNE_DEVICE void take_slots(const Op& op, Running<Op>& running, Slot<StateOf<
   REDTUNE_UNROLL
   for (u32 i = 0; i < Count; ++i) {
     if (i > 0 && i * step >= reach) break;
-    REDTUNE_UNROLL
-    for (u64& word : first[i * step].word) store_relaxed(&word, 0);
+    first[i * step].write({});
     running.add(op, seen[i].value());
   }
 }
@@ -68,13 +93,14 @@ template <u32 LeastPolls = 1, class Op>
 REDTUNE_DEVICE StateOf<Op> gather(const Op& op, const StateOf<Op>& state, Slot<StateOf<Op>>* slots, u32 count,
                                   u32 reader, u32 readers, u32 stride = 1) {
   if (reader >= count) return state;
+  if (count <= readers) {
+    Running<Op, false> pair{state};
+    take_slots<1>(op, pair, slots + u64{reader} * stride, 0, 1);
+    return pair.state();
+  }
   Running<Op> running;
   running.start(op);
   running.add(op, state);
-  if (count <= readers) {
-    take_slots<1>(op, running, slots + u64{reader} * stride, 0, 1);
-    return running.state();
-  }
   constexpr u32 batch = greater(LeastPolls, slots_polled_together(sizeof(StateOf<Op>)));
   REDTUNE_NO_UNROLL
   for (u32 i = reader; i < count; i += readers * batch) {

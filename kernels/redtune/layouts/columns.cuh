@@ -1,6 +1,9 @@
 // One result a column. block.x runs along a row and y·z down the matrix; grid.x takes tiles of columns, and
-// grid.y shares out the rows. A matrix narrower than a tile is read as if Args::tile of its rows were one
-// long row, so that no lane idles.
+// grid.y shares out the rows. Where it does, its last blocks do nothing but gather.
+//
+// A matrix narrower than a tile is read as if Args::tile of its rows were one long row, so that no lane
+// idles. Rows that start anywhere are read by aligned vectors all the same: the rows of one thread are
+// equally far from alignment, and its columns are staggered by that much.
 #pragma once
 
 #include "redtune/combine/trees.cuh"
@@ -9,68 +12,88 @@
 
 namespace redtune::detail {
 
+// States in shared memory, permuted within each aligned run of `Run`. Threads that each write a run would
+// otherwise all fall on the same few banks.
+template <class State, u32 Run>
+struct Swizzled {
+  static constexpr u32 bank_row = 128 / lesser<u32>(sizeof(State) & -sizeof(State), vector_bytes);
+
+  REDTUNE_DEVICE State& operator[](u32 i) const { return dynamic_shared<State>()[i ^ (i / bank_row % Run)]; }
+};
+
 // Each level of a tree costs a barrier, and a narrow matrix has two deep trees.
 inline constexpr u32 column_ways = 4;
 
-// Adds the other blocks' `width` states, posted in rows of `stride` slots, to those in `states`.
-template <class Op>
-REDTUNE_DEVICE void gather_columns(const Op& op, StateOf<Op>* states, Slot<StateOf<Op>>* slots, u32 width,
-                                   u32 stride, Block block) {
-  const u32 others = gridDim.y - 1;
-  const u32 readers = lesser(greater(block.threads / width, 1U), others);
-  REDTUNE_NO_UNROLL
-  for (u32 i = block.rank; i < readers * width; i += block.threads) {
-    const u32 reader = i / width;
-    states[i] = gather<column_polls>(op, reader == 0 ? states[i] : op.identity(), slots + i % width, others,
-                                     reader, readers, stride);
+// Each worker posts a row of `count` slots, `stride` apart. Boils them down to a few rows in `states`, and
+// returns how many.
+template <class Op, class States>
+REDTUNE_DEVICE u32 gather_columns(const Op& op, States states, Slot<StateOf<Op>>* slots, u32 count,
+                                  u32 stride, u32 workers, Block block) {
+  const u32 readers = lesser(block.threads / count, workers);
+  const u32 reader = block.rank / count;
+  if (reader < readers) {
+    states[block.rank] =
+        gather<column_polls>(op, op.identity(), slots + block.rank % count, workers, reader, readers, stride);
   }
-  __syncthreads();
-  fold_rows<column_ways>(op, states, readers, width, block);
+  return readers;
 }
 
 template <Load L, int Unroll, class T, class Op>
 REDTUNE_DEVICE void reduce_columns(const Args& args, const Op& op, Block block) {
-  using Reader = RowReader<L, T>;
   using State = StateOf<Op>;
-  auto* shared = dynamic_shared<State>();
+  constexpr u32 owned = thread_columns(L, sizeof(T), sizeof(State));
+  using Reader = RowReader<T, owned, L == Load::column_vector>;
+  const Swizzled<State, owned> shared;
   const u32 fold = args.tile;
   const u32 depth = blockDim.y * blockDim.z;
-  const u32 tile_columns = blockDim.x * Reader::columns;
-  const u32 own = threadIdx.x * Reader::columns;
+  const u32 tile_columns = column_tile(blockDim.x, owned, args.staggered);
   const auto slot_stride = static_cast<u32>(lesser<u64>(tile_columns, args.columns));
-  const u64 pitch = args.pitch * fold;
-  const u64 end = args.rows == 0 ? 0 : (args.rows - 1) * args.pitch + args.columns;
-  const u64 first_row = u64{blockIdx.y} * depth * Unroll + block.row;
-  const bool gathers = blockIdx.y + 1 == gridDim.y;
+  const u32 workers = gridDim.y - args.collectors;
+  const bool collects = blockIdx.y >= workers;
 
   REDTUNE_NO_UNROLL
   for (u64 tile = blockIdx.x; tile * tile_columns < args.columns; tile += gridDim.x) {
-    const u64 first_column = tile * tile_columns;
-    const auto width = static_cast<u32>(lesser<u64>(tile_columns, args.columns - first_column));
-    auto* slots = reinterpret_cast<Slot<State>*>(args.zeroed) + tile * (gridDim.y - 1) * slot_stride;
-    if (gathers) prefetch_slots(slots, u64{gridDim.y - 1} * slot_stride, block);
-
-    if (own < width * fold) {
-      const Descent descent{first_row * pitch + first_column + own,
-                            end,
-                            depth * pitch,
-                            static_cast<i64>(first_row * fold),
-                            i64{depth} * fold,
-                            gridDim.y};
-      State states[Reader::columns];
-      fold_columns<Reader, Unroll>(
-          op, static_cast<const T*>(args.input), descent, [&](int c) { return (own + c) / width; }, states);
-      REDTUNE_UNROLL
-      for (u32 c = 0; c < Reader::columns; ++c) {
-        if (own + c < width * fold) shared[block.row * width * fold + own + c] = states[c];
+    u64 first_column = tile * tile_columns;
+    auto width = static_cast<u32>(lesser<u64>(tile_columns, args.columns - first_column));
+    auto* slots = reinterpret_cast<Slot<State>*>(args.zeroed) + tile * workers * slot_stride;
+    u32 state_rows = depth * fold;
+    if (collects) {
+      const u32 slice = (slot_stride + args.collectors - 1) / args.collectors;
+      const u32 first = (blockIdx.y - workers) * slice;
+      if (first >= width) return;
+      first_column += first;
+      width = lesser(slice, width - first);
+      if (args.collectors > 1) {
+        // So many polls all along would slow the workers down.
+        if (block.rank == 0) await_slot(slots + u64{workers - 1} * slot_stride + first);
+        __syncthreads();
+      }
+      state_rows = gather_columns(op, shared, slots + first, width, slot_stride, workers, block);
+    } else {
+      const u64 row = (u64{blockIdx.y} * depth * Unroll + block.row) * fold;
+      const u64 start = reinterpret_cast<u64>(args.input) + (row * args.pitch + first_column) * sizeof(T);
+      const u32 skew = L == Load::column_vector ? start / sizeof(T) % owned : 0;
+      const u32 own = threadIdx.x * owned - skew;  // Wraps where the first columns are another tile's.
+      if (own + skew < width * fold + skew) {
+        const Descent descent{start + static_cast<int>(own) * sizeof(T),
+                              matrix_end<T>(args),
+                              args.pitch * (depth * fold * sizeof(T)),
+                              static_cast<i64>(row),
+                              i64{depth} * fold,
+                              workers};
+        State states[owned];
+        fold_columns<Reader, Unroll, T>(op, descent, [&](int c) { return (own + c) / width; }, states);
+        REDTUNE_UNROLL
+        for (u32 c = 0; c < owned; ++c) {
+          if (own + c < width * fold) shared[block.row * width * fold + own + c] = states[c];
+        }
       }
     }
     __syncthreads();
-    fold_rows<column_ways>(op, shared, depth * fold, width, block);
-    if (gathers && gridDim.y > 1) gather_columns(op, shared, slots, width, slot_stride, block);
+    fold_rows<column_ways>(op, shared, state_rows, width, block);
     REDTUNE_NO_UNROLL
     for (u32 i = block.rank; i < width; i += block.threads) {
-      if (gathers) {
+      if (collects || workers == 1) {
         emit(args, op, first_column + i, shared[i], args.rows);
       } else {
         post(slots + u64{blockIdx.y} * slot_stride + i, shared[i]);

@@ -54,13 +54,12 @@ REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block blo
     const T* global = static_cast<const T*>(args.input) + first * args.pitch;
     const auto rows = static_cast<u32>(lesser<u64>(args.rows - first, args.tile));
     const u32 start = address_in_elements(global) % n;
-    stage(shared + start, global, (rows - 1) * pitch + columns, block.rank, block.threads);
-    await_copies<0>();
-    __syncthreads();
-    if (blockDim.x == 1 && columns <= few_elements) {
+    stage(shared + start, global, (rows - 1) * pitch + columns, block);
+    if (blockDim.x == 1 && columns <= few_elements<T>) {
       REDTUNE_NO_UNROLL
       for (u32 row = block.row; row < rows; row += band_rows) {
-        emit(args, op, first + row, fold_few(op, Piece<T>{shared, start + row * pitch, columns, 0}), columns);
+        emit(args, op, first + row, fold_run<false>(op, Piece<T>{shared, start + row * pitch, columns, 0}),
+             columns);
       }
     } else {
       // Vectors pay once they outnumber the edges that they leave.

@@ -1,9 +1,9 @@
-// Deals segments to warps in equal shares, whatever their lengths. Think of the work as one line on which
-// each segment takes its elements and then `weight` more for its offset and its result; a warp's share is a
-// stretch of that line, and may begin and end inside a segment.
+// Deals segments to blocks in nearly equal shares, whatever their lengths. Think of the work as one line on
+// which each segment takes its elements and then `weight` more for its offset and its result; a block's share
+// is a stretch of that line. It begins or ends inside a segment only if that is a long one.
 #pragma once
 
-#include "redtune/block.cuh"
+#include "redtune/load/span.cuh"
 
 namespace redtune::detail {
 
@@ -11,93 +11,106 @@ struct Offsets {
   const void* data;
   u32 bytes;
 
+  // A narrow offset is read twice: given any branch, the compiler would wait for one offset before the next.
   REDTUNE_DEVICE u64 operator[](u64 i) const {
     const u32* words = static_cast<const u32*>(data) + i * (bytes / 4);
-    return words[0] | u64{bytes == 8 ? words[1] : 0} << 32;
+    const u32 wide = bytes / 8;
+    return words[0] | u64{words[wide] & (0U - wide)} << 32;
   }
-  REDTUNE_DEVICE void prefetch(u64 i) const { prefetch_to_l2(static_cast<const char*>(data) + i * bytes); }
 };
 
 // A point on the line: the segments before `segment` are complete, and so are the elements before `element`.
 struct Cut {
   u64 segment;
   u64 element;
-  u64 segment_begin;  // The offset of `segment`.
-  u64 into_segment;   // How far along the line the point is past the segment's start.
+  u64 segment_begin;
+  u64 segment_end;  // Or, where the search did not come to see it, `segment_begin`.
+  u32 carriers;     // The blocks just before the point that hold a part of `segment`.
 };
 
-// Narrows down a cut 32-fold with each trip to memory.
-class CutSearch {
- public:
-  // `target` is a point on the line, plus the first offset.
-  REDTUNE_DEVICE CutSearch(u64 target, u64 segments, u64 begin, u64 end, u32 weight)
-      : target_(target), high_(segments), low_offset_(begin), high_offset_(end), weight_(weight) {
-    if (target >= end + segments * weight) {
-      target_ = end + segments * weight;
-      low_ = segments;
-      low_offset_ = end;
-    }
+// Segments between which a cut must lie, and their offsets.
+struct Bracket {
+  u64 low;
+  u64 high;
+  u64 low_offset;
+  u64 high_offset;
+
+  // Each lane has looked at a segment, in rising order.
+  REDTUNE_DEVICE void narrow(u64 segment, u64 offset, u32 weight, u64 target) {
+    const int count = __popc(__ballot_sync(all_lanes, offset + segment * weight <= target ? 1 : 0));
+    const auto take = [&](int lane, u64& to_segment, u64& to_offset) {
+      to_segment = __shfl_sync(all_lanes, segment, lane);
+      to_offset = __shfl_sync(all_lanes, offset, lane);
+    };
+    if (count > 0) take(count - 1, low, low_offset);
+    if (count < static_cast<int>(warp_threads)) take(count, high, high_offset);
   }
-
-  REDTUNE_DEVICE bool done() const { return high_ - low_ <= 1; }
-
-  // The segment that a lane looks at. The last lane's is `high_`, which starts past the target.
-  REDTUNE_DEVICE u64 probe(u32 lane) const {
-    return lesser(low_ + (high_ - low_ + warp_threads - 1) / warp_threads * (lane + 1), high_);
-  }
-
-  REDTUNE_DEVICE void narrow(u32 lane, u64 offset) {
-    if (done()) return;
-    const u32 passed = __popc(__ballot_sync(all_lanes, offset + probe(lane) * weight_ <= target_ ? 1 : 0));
-    const u64 below = __shfl_sync(all_lanes, offset, static_cast<int>(passed - 1) & 31);
-    high_offset_ = __shfl_sync(all_lanes, offset, static_cast<int>(passed));
-    const u64 high = probe(passed);
-    if (passed > 0) {
-      low_ = probe(passed - 1);
-      low_offset_ = below;
-    }
-    high_ = high;
-  }
-
-  REDTUNE_DEVICE Cut cut() const {
-    const u64 into_segment = target_ - low_ * weight_ - low_offset_;
-    return {low_, lesser(low_offset_ + into_segment, high_offset_), low_offset_, into_segment};
-  }
-
- private:
-  u64 target_;
-  u64 low_ = 0;
-  u64 high_;
-  u64 low_offset_;
-  u64 high_offset_;
-  u32 weight_;
 };
 
-struct WarpShare {
+// A cut may fall short of its target by this part of a share, which spares the search its last steps.
+inline constexpr u32 cut_slack = 8;
+
+// The first look is round where the cut would be if the segments were all alike: closely at first, and
+// ever more widely. For even lengths it is also the last.
+REDTUNE_DEVICE u64 first_probe(u64 segments, double fraction, double share_segments, u32 lane) {
+  const float side = static_cast<float>(lane) - 15.0F;
+  const float spread = (1 + side * side * 0.08F) * static_cast<float>(share_segments) / (2 * cut_slack);
+  const double place = static_cast<double>(segments) * fraction + side * greater(spread, 1.0F);
+  return lesser(static_cast<u64>(greater(place, 0.0)), segments);
+}
+
+// Where share `index` of `shares` begins. A whole warp calls this, and narrows it down 32-fold with each trip
+// to memory.
+REDTUNE_DEVICE Cut find_cut(Offsets offsets, u64 segments, u32 weight, u32 index, u32 shares, u32 lane) {
+  const double part = 1.0 / shares;
+  u64 segment = first_probe(segments, index * part, static_cast<double>(segments) * part, lane);
+  u64 offset = offsets[segment];
+  Bracket at{0, segments, offsets[0], offsets[segments]};
+  const u64 line = at.high_offset - at.low_offset + segments * weight;
+  const u64 length = static_cast<u64>(static_cast<double>(line) * part) + 2;
+  const u64 target = at.low_offset + index * length;
+  at.narrow(segment, offset, weight, target);
+  // Only now, or the compiler would put off the first probe until it has both ends.
+  if (index * length >= line) return {segments, at.high_offset, at.high_offset, at.high_offset, 0};
+  REDTUNE_NO_UNROLL
+  for (;;) {
+    const u64 span = at.high - at.low;
+    const bool close = index == 0 || at.high_offset - at.low_offset + span * weight <= length / cut_slack;
+    if (close || span == 1) {
+      const u64 into = close ? 0 : target - at.low * weight - at.low_offset;
+      return {at.low, lesser(at.low_offset + into, at.high_offset), at.low_offset,
+              span == 1 ? at.high_offset : at.low_offset,
+              into == 0 ? 0 : static_cast<u32>((into - 1) / length) + 1};
+    }
+    segment = lesser(at.low + (span + warp_threads - 1) / warp_threads * (lane + 1), at.high);
+    offset = offsets[segment];
+    at.narrow(segment, offset, weight, target);
+  }
+}
+
+template <class T>
+inline constexpr int line_elements = 128 / sizeof(T);
+
+struct BlockShare {
   Cut from;
   Cut to;
-  u32 carriers;  // The warps just before this one that hold a part of its first segment.
 };
 
-// Every lane gets the same answer.
-REDTUNE_DEVICE WarpShare find_share(Offsets offsets, u64 segments, u32 weight, u64 warp, u64 warps,
-                                    u32 lane) {
-  // The first probes do not depend on the two ends, so they share their trip to memory.
-  offsets.prefetch(lesser((segments + warp_threads - 1) / warp_threads * (lane + 1), segments));
-  const u64 begin = offsets[0];
-  const u64 end = offsets[segments];
-  const u64 length = (end - begin + segments * weight + warps - 1) / warps;
-  CutSearch from(begin + warp * length, segments, begin, end, weight);
-  CutSearch to(begin + (warp + 1) * length, segments, begin, end, weight);
+// In shared memory. Every thread of the block must call this.
+template <class T>
+REDTUNE_DEVICE const BlockShare& find_share(const T* input, Offsets offsets, u64 segments, u32 weight,
+                                            Block block) {
+  BlockShare& share = *static_shared<BlockShare, 1>();
   REDTUNE_NO_UNROLL
-  while (!from.done() || !to.done()) {
-    const u64 from_offset = offsets[from.probe(lane)];
-    const u64 to_offset = offsets[to.probe(lane)];
-    from.narrow(lane, from_offset);
-    to.narrow(lane, to_offset);
+  for (u32 side = block.warp(); side < 2; side += block.warps()) {
+    Cut cut = find_cut(offsets, segments, weight, blockIdx.x + side, gridDim.x, block.lane());
+    // Inside a segment, a cut may as well fall between cache lines.
+    cut.element -= lesser<u64>(address_in_elements(input + cut.element) % line_elements<T>,
+                               cut.element - cut.segment_begin);
+    if (block.lane() == 0) (side == 0 ? share.from : share.to) = cut;
   }
-  const Cut first = from.cut();
-  return {first, to.cut(), static_cast<u32>((first.into_segment + length - 1) / length)};
+  __syncthreads();
+  return share;
 }
 
 }  // namespace redtune::detail

@@ -1,31 +1,46 @@
-// Folds a few neighbouring columns in one thread. Rows are loaded as vectors and turned into a pack for
-// each column, so that operators keep their packed arithmetic.
+// Folds a few columns in one thread. Rows are loaded as vectors and turned into a pack for each column, so
+// that operators keep their packed arithmetic.
 #pragma once
 
-#include "redtune/block.cuh"
+#include "redtune/load/fetch.cuh"
 
 namespace redtune::detail {
 
-// Reads `Columns` neighbouring elements.
-template <Load L, class T>
+// Reads `Groups` groups of `Width` neighbouring elements. The groups of a warp's lanes interleave.
+template <class T, int Width, bool Aligned, int Groups = 1, Cache C = Cache::keep>
 struct RowReader {
-  static constexpr int columns = thread_columns(L, sizeof(T));
+  static constexpr int columns = Width * Groups;
   using Row = Pack<T, columns>;
   // Narrow elements at any address are cut out of three aligned words.
-  static constexpr bool shifts = L == Load::column_unaligned && columns > 1;
-  static constexpr u32 reach = shifts ? 12 / sizeof(T) : columns;  // Elements that a read may touch.
+  static constexpr bool shifts = !Aligned && Width > 1;
 
-  static REDTUNE_DEVICE Row read(const T* data, bool wanted) {
-    if constexpr (shifts) {
-      const auto skew = static_cast<u32>(reinterpret_cast<u64>(data) % 4);
-      const auto* words = reinterpret_cast<const u32*>(reinterpret_cast<const char*>(data) - skew);
-      const u32 low = load_if(words, wanted);
-      const u32 middle = load_if(words + 1, wanted);
-      const u32 high = load_if(words + 2, wanted);
-      return {{__funnelshift_r(low, middle, 8 * skew), __funnelshift_r(middle, high, 8 * skew)}};
+  static REDTUNE_INLINE constexpr u32 place_of(u32 column) {
+    return column / Width * Width * warp_threads + column % Width;
+  }
+  // Bytes that a read may touch.
+  static constexpr u32 reach = place_of(columns - Width) * sizeof(T) + (shifts ? 12 : Width * sizeof(T));
+
+  static REDTUNE_DEVICE Row read(u64 address, bool wanted) {
+    Row row;
+    if constexpr (Aligned) {
+      row = load_if<C>(at_address<Row>(address), wanted);
+    } else if constexpr (shifts) {
+      const auto skew = 8 * static_cast<u32>(address);
+      REDTUNE_UNROLL
+      for (int unit = 0; unit < Row::units; unit += 2) {
+        const u32* words = at_address<u32>(address & ~u64{3}) + unit * warp_threads;
+        const u32 low = load_if<C>(words, wanted);
+        const u32 middle = load_if<C>(words + 1, wanted);
+        const u32 high = load_if<C>(words + 2, wanted);
+        row.unit[unit] = __funnelshift_r(low, middle, skew);
+        row.unit[unit + 1] = __funnelshift_r(middle, high, skew);
+      }
     } else {
-      return load_if(reinterpret_cast<const Row*>(data), wanted);
+      REDTUNE_UNROLL
+      for (int c = 0; c < columns; ++c)
+        row.unit[c] = load_if<C>(at_address<T>(address) + place_of(c), wanted);
     }
+    return row;
   }
 };
 
@@ -39,9 +54,11 @@ REDTUNE_DEVICE Pack<T, Rows> column_of(const Pack<T, Columns> (&rows)[Rows], int
   for (int i = 0; i < Column::units; ++i) {
     const auto* from = rows + i * Column::per_unit;
     if constexpr (sizeof(T) == 1) {
-      const u32 pair = 0x40 + 0x11 * place;
-      result.unit[i] = __byte_perm(__byte_perm(from[0].unit[unit], from[1].unit[unit], pair),
-                                   __byte_perm(from[2].unit[unit], from[3].unit[unit], pair), 0x5410);
+      // Two neighbouring columns share the first step.
+      const u32 pairs = place < 2 ? 0x5140 : 0x7362;
+      result.unit[i] = __byte_perm(__byte_perm(from[0].unit[unit], from[1].unit[unit], pairs),
+                                   __byte_perm(from[2].unit[unit], from[3].unit[unit], pairs),
+                                   0x5410 + 0x2222 * (place % 2));
     } else if constexpr (sizeof(T) == 2) {
       result.unit[i] = __byte_perm(from[0].unit[unit], from[1].unit[unit], 0x5410 + 0x2222 * place);
     } else {
@@ -51,26 +68,27 @@ REDTUNE_DEVICE Pack<T, Rows> column_of(const Pack<T, Columns> (&rows)[Rows], int
   return result;
 }
 
-// A thread's way down a matrix. Places count elements from the matrix's start, so that one comparison with
-// `end` finds both the last row and a read that would pass it.
+// A thread's way down a matrix. It goes by addresses, so that one comparison with `end` finds both the last
+// row and a read that would pass it.
 struct Descent {
-  u64 place;
+  u64 address;
   u64 end;
-  u64 place_step;  // Between the rows of a batch.
+  u64 step_bytes;  // Between the rows of a batch.
   i64 row;
   i64 row_step;
   u32 turns;  // Blocks that take batches in turn.
 };
 
 // Leaves one state a column. `row_shift(column)` is what to add to that column's row numbers.
-template <class Reader, int Unroll, class Op, class T, class RowShift>
-REDTUNE_DEVICE void fold_columns(const Op& op, const T* input, Descent at, RowShift row_shift,
+template <class Reader, int Unroll, class T, class Op, class RowShift>
+REDTUNE_DEVICE void fold_columns(const Op& op, Descent at, RowShift row_shift,
                                  StateOf<Op> (&states)[Reader::columns]) {
   constexpr int columns = Reader::columns;
   typename Reader::Row rows[Unroll];
-  const auto readable = [&](int i) { return at.place + i * at.place_step + Reader::reach <= at.end; };
+  const auto address_of = [&](u32 i) { return at.address + i * at.step_bytes; };
+  const auto readable = [&](u32 i) { return address_of(i) + Reader::reach <= at.end; };
   const auto advance = [&] {
-    at.place += at.place_step * Unroll * at.turns;
+    at.address += at.step_bytes * Unroll * at.turns;
     at.row += at.row_step * Unroll * at.turns;
   };
 
@@ -80,52 +98,45 @@ REDTUNE_DEVICE void fold_columns(const Op& op, const T* input, Descent at, RowSh
   REDTUNE_NO_UNROLL
   for (; readable(Unroll - 1); advance()) {
     REDTUNE_UNROLL
-    for (int i = 0; i < Unroll; ++i) rows[i] = Reader::read(input + at.place + i * at.place_step, true);
+    for (u32 i = 0; i < Unroll; ++i) rows[i] = Reader::read(address_of(i), true);
     REDTUNE_UNROLL
     for (int c = 0; c < columns; ++c)
       accumulators[c].add(op, column_of(rows, c), at.row + row_shift(c), at.row_step);
   }
-  REDTUNE_UNROLL
-  for (int c = 0; c < columns; ++c) states[c] = accumulators[c].state(at.row_step);
-  if (at.place >= at.end) return;
 
-  // The last, partial batch. Its loads still go together; then rows move up through rows[0], which keeps
-  // this code short.
-  ShortRun<Op> runs[columns];
+  u32 count = 0;  // Of the last, partial batch.
   REDTUNE_UNROLL
-  for (int c = 0; c < columns; ++c) {
-    runs[c].start(op);
-    runs[c].add(op, states[c]);
+  for (u32 i = 0; i < Unroll - 1; ++i) {
+    rows[i] = Reader::read(address_of(i), readable(i));
+    count += readable(i) ? 1 : 0;
   }
+  rows[Unroll - 1] = {};
+  REDTUNE_UNROLL
+  for (int c = 0; c < columns; ++c)
+    states[c] = fold_last(op, accumulators[c], column_of(rows, c), count, at.row + row_shift(c), at.row_step);
+
+  // Near the matrix's end, a whole read would pass it.
   REDTUNE_NO_UNROLL
-  for (; at.place < at.end; advance()) {
+  while (address_of(count) < at.end) {
+    const auto address = [&](int c) { return address_of(count) + Reader::place_of(c) * sizeof(T); };
+    T last[columns];
     REDTUNE_UNROLL
-    for (int i = 0; i < Unroll; ++i)
-      rows[i] = Reader::read(input + at.place + i * at.place_step, readable(i));
-    REDTUNE_NO_UNROLL
-    for (int i = 0; i < Unroll && at.place + i * at.place_step < at.end; ++i) {
-      const u64 place = at.place + i * at.place_step;
-      const auto add = [&](int c, T x) {
-        runs[c].add(op, lift(op, x, at.row + i * at.row_step + row_shift(c)));
-      };
-      if (readable(i)) {
-        REDTUNE_UNROLL
-        for (int c = 0; c < columns; ++c) add(c, rows[0][c]);
-      } else {
-        T last[columns];
-        REDTUNE_UNROLL
-        for (int c = 0; c < columns; ++c) last[c] = input[lesser(place + c, at.end - 1)];
-        REDTUNE_UNROLL
-        for (int c = 0; c < columns; ++c) {
-          if (place + c < at.end) add(c, last[c]);
-        }
-      }
-      REDTUNE_UNROLL
-      for (int j = 1; j < Unroll; ++j) rows[j - 1] = rows[j];
+    for (int c = 0; c < columns; ++c) last[c] = *at_address<T>(lesser<u64>(address(c), at.end - sizeof(T)));
+    REDTUNE_UNROLL
+    for (int c = 0; c < columns; ++c) {
+      const auto state = lift(op, last[c], at.row + count * at.row_step + row_shift(c));
+      if (address(c) < at.end) states[c] = op.combine(states[c], state);
     }
+    count = (count + 1) % Unroll;
+    if (count == 0) advance();
   }
-  REDTUNE_UNROLL
-  for (int c = 0; c < columns; ++c) states[c] = runs[c].state();
+}
+
+// The address past a matrix's last element.
+template <class T>
+REDTUNE_DEVICE u64 matrix_end(const Args& args) {
+  if (args.rows == 0) return 0;
+  return reinterpret_cast<u64>(args.input) + ((args.rows - 1) * args.pitch + args.columns) * sizeof(T);
 }
 
 }  // namespace redtune::detail

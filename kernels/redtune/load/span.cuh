@@ -2,7 +2,7 @@
 // batch of wide loads before it uses the first.
 #pragma once
 
-#include "redtune/block.cuh"
+#include "redtune/load/fetch.cuh"
 
 namespace redtune::detail {
 
@@ -58,24 +58,46 @@ REDTUNE_DEVICE StateOf<Op> fold_peeled(const Op& op, Span<T> span, Team team, Wa
   const Peel<N, u64> peel(address_in_elements(span.data), span.count);
   const bool has_edge = N > 1 && team.part == 0 && team.rank < peel.edges;
   // Asked for now, so that it is not a second trip to memory.
-  T edge = load_if(span.data + peel.edge_place(team.rank), has_edge);
+  const T edge = load_if(span.data + peel.edge_place(team.rank), has_edge);
 
   Accumulator<Op, T, N> accumulator;
   accumulator.start(op);
   walk(Packs<T, N>{reinterpret_cast<const Pack<T, N>*>(span.data + peel.head), peel.packs,
                    span.first_index + peel.head},
        accumulator);
-  if (!has_edge) return accumulator.state(1);
+  StateOf<Op> state = accumulator.state(1);
+  const auto add_edge = [&](u32 i, T x) {
+    state = op.combine(state, lift(op, x, span.first_index + static_cast<i64>(peel.edge_place(i))));
+  };
+  if (has_edge) {
+    // Outside the loop, or the compiler copies `edge`, and so waits for it, before the other loads start.
+    add_edge(team.rank, edge);
+    REDTUNE_NO_UNROLL
+    for (u32 i = team.rank + team.size; i < peel.edges; i += team.size)
+      add_edge(i, span.data[peel.edge_place(i)]);
+  }
+  return state;
+}
 
-  ShortRun<Op> run;
-  run.start(op);
-  run.add(op, accumulator.state(1));
-  REDTUNE_NO_UNROLL
-  for (u32 i = team.rank;;) {
-    run.add(op, lift(op, edge, span.first_index + static_cast<i64>(peel.edge_place(i))));
-    i += team.size;
-    if (i >= peel.edges) return run.state();
-    edge = span.data[peel.edge_place(i)];
+// Adds those of `loaded` for which `exists(i)`.
+template <class Op, class Accumulator, class P, int Count, class Exists, class IndexOf>
+REDTUNE_DEVICE void add_packs(const Op& op, Accumulator& accumulator, const P (&loaded)[Count], Exists exists,
+                              IndexOf index_of) {
+  if constexpr (has<probe::Addend, Op>) {
+    // No branches, and one compensated addition for them all.
+    const auto sum_of = [&](u32 i) {
+      const StateOf<Op> sum = lift_pack(op, loaded[i], index_of(i), 1);
+      return exists(i) ? sum : op.identity();
+    };
+    StateOf<Op> sum = sum_of(0);
+    REDTUNE_UNROLL
+    for (u32 i = 1; i < Count; ++i) sum = op.combine(sum, sum_of(i));
+    accumulator.running.add(op, sum);
+  } else {
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < Count; ++i) {
+      if (exists(i)) accumulator.add(op, loaded[i], index_of(i), 1);
+    }
   }
 }
 
@@ -96,21 +118,9 @@ struct Batch {
   template <class Op>
   REDTUNE_DEVICE void add_to(Accumulator<Op, T, N>& accumulator, const Op& op, const Packs<T, N>& packs,
                              u32 step) const {
-    if constexpr (has<probe::Addend, Op>) {
-      // No branches, and one compensated addition for the batch.
-      StateOf<Op> sum = lift_pack(op, loaded[0], packs.index_of(first), 1);
-      REDTUNE_UNROLL
-      for (u32 i = 1; i < Unroll; ++i) {
-        const StateOf<Op> more = lift_pack(op, loaded[i], packs.index_of(first + i * step), 1);
-        sum = op.combine(sum, i * step < left ? more : op.identity());
-      }
-      accumulator.running.add(op, sum);
-    } else {
-      REDTUNE_UNROLL
-      for (u32 i = 0; i < Unroll; ++i) {
-        if (i == 0 || i * step < left) accumulator.add(op, loaded[i], packs.index_of(first + i * step), 1);
-      }
-    }
+    add_packs(
+        op, accumulator, loaded, [&](u32 i) { return i == 0 || i * step < left; },
+        [&](u32 i) { return packs.index_of(first + i * step); });
   }
 };
 
@@ -141,23 +151,12 @@ REDTUNE_DEVICE StateOf<Op> fold_tile(const Op& op, Span<T> span, Team team, u32 
   const bool has_tail = first < static_cast<u32>(span.count) % N;
   const T last = load_if(span.data + tail, has_tail);
 
-  const auto index_of = [&](u32 i) { return span.first_index + (first + i * team.size) * N; };
-  StateOf<Op> state = op.identity();
-  if constexpr (has<probe::Addend, Op>) {
-    REDTUNE_UNROLL
-    for (u32 i = 0; i < Unroll; ++i) {
-      const StateOf<Op> more = lift_pack(op, loaded[i], index_of(i), 1);
-      state = op.combine(state, first + i * team.size < packs ? more : op.identity());
-    }
-  } else {
-    Accumulator<Op, T, N> accumulator;
-    accumulator.start(op);
-    REDTUNE_UNROLL
-    for (u32 i = 0; i < Unroll; ++i) {
-      if (first + i * team.size < packs) accumulator.add(op, loaded[i], index_of(i), 1);
-    }
-    state = accumulator.state(1);
-  }
+  Accumulator<Op, T, N, false> accumulator;
+  accumulator.start(op);
+  add_packs(
+      op, accumulator, loaded, [&](u32 i) { return first + i * team.size < packs; },
+      [&](u32 i) { return span.first_index + (first + i * team.size) * N; });
+  const StateOf<Op> state = accumulator.state(1);
   return has_tail ? op.combine(state, lift(op, last, span.first_index + tail)) : state;
 }
 

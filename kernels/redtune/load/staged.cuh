@@ -15,19 +15,18 @@ REDTUNE_DEVICE void for_four(u32 first, u32 end, u32 step, Visit visit) {
   }
 }
 
-// Starts the copy, as one group. `shared` and `global` must be equal modulo 16 bytes.
+// Every thread of the block calls this. It ends with a barrier, by which their earlier copies have landed
+// too. `shared` and `global` must be equal modulo 16 bytes.
 template <class T>
-REDTUNE_DEVICE void stage(T* shared, const T* global, u32 count, u32 rank, u32 threads) {
+REDTUNE_DEVICE void stage(T* shared, const T* global, u32 count, Block block) {
   constexpr int n = pack_elements(sizeof(T));
   const Peel<n, u32> peel(address_in_elements(global), count);
-  const u32 end = peel.head + peel.packs * n;
-  REDTUNE_NO_UNROLL
-  for (u32 first = peel.head + rank * n; first < end; first += 4 * threads * n) {
-    for_four(first, end, threads * n, [&](u32 i) { copy_async(shared + i, global + i); });
-  }
-  commit_copies();
+  copy_async(reinterpret_cast<uint4*>(shared + peel.head), reinterpret_cast<const uint4*>(global + peel.head),
+             1, peel.packs, block.rank, block.threads);
   // There are fewer edges than a warp has threads.
-  if (rank < peel.edges) shared[peel.edge_place(rank)] = global[peel.edge_place(rank)];
+  if (block.rank < peel.edges) shared[peel.edge_place(block.rank)] = global[peel.edge_place(block.rank)];
+  await_copies();
+  __syncthreads();
 }
 
 // Elements [first, first + count) of a 16-byte aligned stage.
@@ -39,20 +38,55 @@ struct Piece {
   i64 first_index;
 };
 
-inline constexpr u32 few_elements = 16;
+// A piece no longer than this is not worth peeling.
+template <class T>
+inline constexpr u32 few_elements = greater<u32>(16, 64 / sizeof(T)) - 1;
 
-// For a piece too short to be worth peeling.
-template <class Op, class T>
-REDTUNE_DEVICE StateOf<Op> fold_few(const Op& op, Piece<T> piece) {
-  ShortRun<Op> run;
-  run.start(op);
-  const T* data = piece.stage + piece.first;
-  // Counts down, so that each element's test is against a constant.
-  REDTUNE_NO_UNROLL
-  for (int left = static_cast<int>(piece.count); left > 0; left -= 4, data += 4, piece.first_index += 4) {
-    for_four(0, left, 1, [&](u32 i) { run.add(op, lift(op, data[i], piece.first_index + i)); });
+// Reads a piece by packs of N at any alignment. Narrow elements are cut out of aligned words.
+template <class T, int N>
+struct PackReader {
+  using Unit = Either<Pack<T, N>::packed, u32, T>;
+  static constexpr u32 per_unit = Pack<T, N>::per_unit;
+  static constexpr u32 units = Pack<T, N>::units;
+
+  const Unit* start;
+  u32 skew;
+
+  REDTUNE_DEVICE explicit PackReader(Piece<T> piece)
+      : start(reinterpret_cast<const Unit*>(piece.stage) + piece.first / per_unit),
+        skew(piece.first % per_unit) {}
+
+  // Past the first `count` elements, the pack holds anything.
+  REDTUNE_DEVICE Pack<T, N> read(const Unit* at, u32 count) const {
+    const auto unit = [&](u32 i) { return i * per_unit < skew + count ? at[i] : Unit{}; };
+    Pack<T, N> pack;
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < units; ++i) {
+      if constexpr (Pack<T, N>::packed) {
+        pack.unit[i] = __funnelshift_r(unit(i), unit(i + 1), 8 * sizeof(T) * skew);
+      } else {
+        pack.unit[i] = unit(i);
+      }
+    }
+    return pack;
   }
-  return run.state();
+};
+
+// One thread folds the piece, without peeling it. Unless `Long`, that must take a few dozen reads at most.
+template <bool Long, class Op, class T>
+REDTUNE_DEVICE StateOf<Op> fold_run(const Op& op, Piece<T> piece) {
+  constexpr int n = (sizeof(T) == 1 ? 8 : 4) * (Long && sizeof(T) < 8 ? 2 : 1);
+  const PackReader<T, n> reader(piece);
+  Accumulator<Op, T, n, Long> accumulator;
+  accumulator.start(op);
+  const auto* last = reader.start + piece.count / n * reader.units;
+  const Pack<T, n> tail = reader.read(last, piece.count % n);
+  const auto* at = reader.start;
+  REDTUNE_NO_UNROLL
+  for (u32 left = piece.count / n; left > 0; --left, at += reader.units, piece.first_index += n) {
+    accumulator.add(op, reader.read(at, n), piece.first_index, 1);
+  }
+  return fold_last(op, accumulator, tail, piece.count % n, piece.first_index, 1);
 }
 
 // The share of one of `lanes` threads, by reads of N elements.
@@ -77,16 +111,16 @@ REDTUNE_DEVICE StateOf<Op> fold_piece(const Op& op, Piece<T> piece, u32 lane, u3
                [&](u32 i) { accumulator.add(op, Pack<T, N>(packs[i]), index_of(i), 1); });
     }
   }
-  if (lane >= peel.edges) return accumulator.state(1);
-
-  ShortRun<Op> run;
-  run.start(op);
-  run.add(op, accumulator.state(1));
+  StateOf<Op> state = accumulator.state(1);
+  if (peel.edges == 0) return state;
   REDTUNE_NO_UNROLL
-  for (u32 i = lane; i < peel.edges; i += lanes) {
-    run.add(op, lift(op, data[peel.edge_place(i)], piece.first_index + peel.edge_place(i)));
+  for (u32 side = lane; side < 2; side += lanes) {
+    const u32 start = side == 0 ? 0 : peel.edge_place(peel.head);
+    const u32 count = side == 0 ? peel.head : peel.edges - peel.head;
+    state = op.combine(state, fold_run<false>(op, Piece<T>{piece.stage, piece.first + start, count,
+                                                           piece.first_index + start}));
   }
-  return run.state();
+  return state;
 }
 
 }  // namespace redtune::detail

@@ -25,6 +25,7 @@ struct ExtremeOf {
 
   REDTUNE_INLINE State identity() const { return extreme_of<T, !Highest>(); }
   REDTUNE_INLINE State lift(T x) const { return widen(x); }
+  REDTUNE_INLINE T neutral_after(T first) const { return first; }
   REDTUNE_INLINE State combine(State a, State b) const { return pick<Highest>(a, b); }
   REDTUNE_INLINE T finish(State state, u64 /*count*/) const { return narrow<T>(state); }
 
@@ -47,6 +48,7 @@ struct MinMaxOf {
 
   REDTUNE_INLINE State identity() const { return {Low{}.identity(), High{}.identity()}; }
   REDTUNE_INLINE State lift(T x) const { return {widen(x), widen(x)}; }
+  REDTUNE_INLINE T neutral_after(T first) const { return first; }
   REDTUNE_INLINE State combine(State a, State b) const {
     return {pick<false>(a.min, b.min), pick<true>(a.max, b.max)};
   }
@@ -82,9 +84,28 @@ struct ArgExtremeOf {
     return !(Highest ? a <= b : a >= b) && !is_nan(b);
   }
 
+  // For wide elements, a pack of which would take too many registers to keep.
+  template <int N>
+  struct Scan {
+    State best;
+
+    REDTUNE_INLINE void start(const ArgExtremeOf& op) { best = op.identity(); }
+    REDTUNE_INLINE void add(const ArgExtremeOf& /*op*/, const Pack<T, N>& pack, i64 index, i64 step) {
+      int place = best.empty() ? 0 : N;
+      REDTUNE_UNROLL
+      for (int i = 0; i < N; ++i) {
+        const bool wins = beats(widen(pack[i]), best.value);
+        best.value = wins ? widen(pack[i]) : best.value;
+        place = wins ? i : place;
+      }
+      if (place < N) best = at(best.value, index + place * step);
+    }
+    REDTUNE_INLINE State state(i64 /*step*/) const { return best; }
+  };
+
   // Keeps the best pack as it came, and looks for the element inside it only at the end.
   template <int N>
-  struct Accumulator {
+  struct Shortlist {
     Pack<T, N> best_pack;
     State best;
 
@@ -111,12 +132,16 @@ struct ArgExtremeOf {
           place = i;
         }
       }
-      return N == 1 || best.empty() ? best : at(value, best.index() + place * step);
+      return best.empty() ? best : at(value, best.index() + place * step);
     }
   };
 
+  template <int N>
+  using Accumulator = Either<Pack<T, N>::packed, Shortlist<N>, Scan<N>>;
+
   REDTUNE_INLINE State identity() const { return at(extreme_of<T, !Highest>(), ~u64{0}); }
   REDTUNE_INLINE State lift(T x, i64 index) const { return at(widen(x), index); }
+  REDTUNE_INLINE T neutral_after(T first) const { return first; }
 
   // The identity's index is the highest, and loses every tie.
   REDTUNE_INLINE State combine(State a, State b) const {
@@ -125,21 +150,27 @@ struct ArgExtremeOf {
   }
 
 #if __CUDA_ARCH__ >= 800
-  // Three hardware reductions, in place of five rounds of three shuffles and a long comparison.
-  template <class W = Wide<T>, class = Either<sizeof(W) == 4, int, void>&>  // Only for 32-bit values.
+  // Three or four hardware reductions, in place of five rounds of shuffles and a long comparison.
   REDTUNE_DEVICE State combine_warp(State state) const {
+    using Key = Either<sizeof(Wide<T>) == 4, u32, u64>;
     constexpr u32 all = ~0U;
-    // An unsigned key that orders as the value does. Adding zero makes -0 into +0.
-    u32 key = bit_cast<u32>(static_cast<W>(state.value + 0));
-    if constexpr (is_float<W>) {
-      key = static_cast<int>(key) < 0 ? ~key : key | 1U << 31;
-    } else if constexpr (is_signed<W>) {
-      key ^= 1U << 31;
+    constexpr Key sign = Key{1} << (8 * sizeof(Key) - 1);
+    // An unsigned key that is lowest for the best value. Adding zero makes -0 into +0.
+    Key key = bit_cast<Key>(static_cast<Wide<T>>(state.value + 0));
+    if constexpr (is_float<T>) {
+      key = (key & sign) != 0 ? ~key : key | sign;
+    } else if constexpr (is_signed<Wide<T>>) {
+      key ^= sign;
     }
-    key = is_nan(state.value) ? all : Highest ? key : ~key;
-    bool wins = __reduce_max_sync(all, key) == key;
-    wins = __reduce_min_sync(all, wins ? state.high : all) == state.high && wins;
-    wins = __reduce_min_sync(all, wins ? state.low : all) == state.low && wins;
+    key = is_nan(state.value) ? 0 : Highest ? ~key : key;
+    bool wins = true;
+    const auto keep_lowest = [&wins](u32 word) {
+      wins = __reduce_min_sync(all, wins ? word : all) == word && wins;
+    };
+    if constexpr (sizeof(Key) == 8) keep_lowest(static_cast<u32>(key >> 32));
+    keep_lowest(static_cast<u32>(key));
+    keep_lowest(state.high);
+    keep_lowest(state.low);
     const int winner = __ffs(static_cast<int>(__ballot_sync(all, wins))) - 1;
     return {__shfl_sync(all, state.value, winner), __shfl_sync(all, state.low, winner),
             __shfl_sync(all, state.high, winner)};

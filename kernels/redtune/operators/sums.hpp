@@ -38,6 +38,18 @@ struct Adding {
     using Wrapping = Either<is_float<S>, S, u64>;
     return static_cast<S>(static_cast<Wrapping>(a) + static_cast<Wrapping>(b));
   }
+
+#if __CUDA_ARCH__ >= 800
+  // The hardware adds 32-bit integers across a warp at once. Thirds of a state leave room for the carries.
+  template <class W = S, class = Either<!is_float<W> && sizeof(W) == 8, int, void>&>
+  REDTUNE_DEVICE S combine_warp(S state) const {
+    const auto third = [state](int shift) {
+      return u64{__reduce_add_sync(~0U, static_cast<u32>(static_cast<u64>(state) >> shift) & 0xffffffU)}
+             << shift;
+    };
+    return static_cast<S>(third(0) + third(24) + third(48));
+  }
+#endif
 };
 
 template <class T>
@@ -46,6 +58,7 @@ using Total = Either<is_float<T>, Real<T>, Either<is_signed<T>, i64, u64>>;
 template <class T, class S = Total<T>>
 struct SumOf : Adding<S> {
   REDTUNE_INLINE S lift(T x) const { return static_cast<S>(widen(x)); }
+  REDTUNE_INLINE T neutral_after(T /*first*/) const { return T{}; }
 
   template <int N>
   REDTUNE_INLINE S lift_pack(const Pack<T, N>& pack) const {
@@ -60,6 +73,7 @@ struct SumOf : Adding<S> {
 template <class T>
 struct CountOf : Adding<u64> {
   REDTUNE_INLINE u64 lift(T x) const { return widen(x) != 0 ? 1 : 0; }
+  REDTUNE_INLINE T neutral_after(T /*first*/) const { return T{}; }
 
   template <int N>
   REDTUNE_INLINE u64 lift_pack(const Pack<T, N>& pack) const {
@@ -93,6 +107,7 @@ struct NormOf : Adding<Squares<T>> {
   using State = Squares<T>;
 
   REDTUNE_INLINE State lift(T x) const { return static_cast<State>(widen(x)) * static_cast<State>(widen(x)); }
+  REDTUNE_INLINE T neutral_after(T /*first*/) const { return T{}; }
 
   template <int N>
   REDTUNE_INLINE State lift_pack(const Pack<T, N>& pack) const {

@@ -1,4 +1,4 @@
-// Variance in one pass. No step subtracts two large sums, so a large mean costs no digits.
+// Variance in one pass. No step subtracts two large rounded sums, so a large mean costs no digits.
 #pragma once
 
 #include "redtune/operator.hpp"
@@ -12,45 +12,89 @@ struct Moments {
   double deviation;  // The sum of squared distances from the mean.
 };
 
+// 1 / count to an ulp, in a few instructions and with no branch. Finite for a count of 0.
+REDTUNE_INLINE double share_of(double count) {
+  count += 0x1p-100;
+#ifdef __CUDA_ARCH__
+  double rough;  // NOLINT(*-init-variables)
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(count));
+  const double error = fma(-count, rough, 1.0);
+  return fma(rough, fma(error, error, error), rough);
+#else
+  return 1 / count;
+#endif
+}
+
+// Sums of distances from a pivot, which need no division. An outlier for a pivot costs as many bits as the
+// count has, so the pivot has to follow the mean as the count grows.
+struct PivotSums {
+  double pivot;
+  double distances;
+  double squares;
+  double settled;  // The squares from before the pivot last moved, kept apart so that rounding stays small.
+
+  REDTUNE_INLINE Moments moments(double count) const {
+    const double shift = distances * share_of(count);
+    return {count, pivot + shift, settled + (squares - shift * distances)};
+  }
+
+  // What the rounded mean misses stays in `distances`.
+  REDTUNE_INLINE void recentre(double count) {
+    const double mean = moments(count).mean;
+    const double shift = mean - pivot;
+    const double rest = distances - count * shift;
+    *this = {mean, rest, 0, settled + (squares - shift * (distances + rest))};
+  }
+};
+
 template <class T>
-struct VarOf {
+struct PivotVarOf {
   using State = Moments;
 
-  // Adds up distances from a pivot, which needs no division. The pivot moves to the mean each time the
-  // count has grown 16-fold: an outlier that came first cannot then cost more than a few bits, and
-  // neither can rounding in a long run, which is cut every 2^16 elements.
-  struct Running {
-    Moments settled;
-    double count;
-    double distances;
-    double squares;
+  template <int N>
+  struct Accumulator {
+    PivotSums sums;
+    u64 count;
 
-    REDTUNE_INLINE void start(const VarOf& op) {
-      settled = op.identity();
-      count = distances = squares = 0;
+    REDTUNE_INLINE void start(const PivotVarOf& /*op*/) { *this = {}; }
+    REDTUNE_INLINE void add_first(const Pack<T, N>& pack, u32 elements) {
+      if (count == 0) sums.pivot = static_cast<double>(widen(pack[0]));
+      REDTUNE_UNROLL
+      for (u32 i = 0; i < N; ++i) {
+        const double distance = i < elements ? static_cast<double>(widen(pack[i])) - sums.pivot : 0;
+        sums.distances += distance;
+        sums.squares += distance * distance;
+      }
+      count += elements;
     }
-    REDTUNE_INLINE void add(const VarOf& /*op*/, const Moments& more) {
-      if (more.count == 0) return;
-      if (settled.count == 0) {
-        settled = more;
+    REDTUNE_INLINE void add(const PivotVarOf& /*op*/, const Pack<T, N>& pack, i64 /*index*/, i64 /*step*/) {
+      add_first(pack, N);
+      // A result in float has bits to spare.
+      if (is_same<Real<T>, float> ? count % 4096 == 0 : count % 256 == 32) {
+        sums.recentre(static_cast<double>(count));
+      }
+    }
+    REDTUNE_INLINE Moments state(i64 /*step*/) const { return sums.moments(static_cast<double>(count)); }
+  };
+
+  struct Running {
+    PivotSums sums;
+    double count;
+    double centred;  // The count when the pivot last moved.
+
+    REDTUNE_INLINE void start(const PivotVarOf& /*op*/) { *this = {}; }
+    REDTUNE_INLINE void add(const PivotVarOf& /*op*/, const Moments& more) {
+      if (count == 0) {
+        *this = {{more.mean, 0, 0, more.deviation}, more.count, more.count};
         return;
       }
-      const double distance = more.mean - settled.mean;
-      const double weighted = more.count * distance;
+      const double distance = more.mean - sums.pivot;
       count += more.count;
-      distances += weighted;
-      squares += more.deviation + weighted * distance;
-      if (count >= lesser(16 * settled.count, 65536.0)) {
-        settled = state();
-        count = distances = squares = 0;
-      }
+      sums.distances += more.count * distance;
+      sums.squares += more.deviation + more.count * distance * distance;
+      if (count - centred >= lesser(16 * centred, 65536.0)) sums.recentre(centred = count);
     }
-    REDTUNE_INLINE Moments state() const {
-      if (count == 0) return settled;
-      const double total = settled.count + count;
-      const double shift = distances / total;
-      return {total, settled.mean + shift, settled.deviation + (squares - shift * distances)};
-    }
+    REDTUNE_INLINE Moments state() const { return sums.moments(count); }
   };
 
   REDTUNE_INLINE Moments identity() const { return {0, 0, 0}; }
@@ -62,38 +106,48 @@ struct VarOf {
 
   // Chan, Golub and LeVeque's update.
   REDTUNE_INLINE Moments combine(const Moments& a, const Moments& b) const {
-    if (a.count == 0) return b;
-    if (b.count == 0) return a;
     const double count = a.count + b.count;
     const double distance = b.mean - a.mean;
-    const double shift = distance * (b.count / count);
-    return {count, a.mean + shift, a.deviation + b.deviation + shift * distance * a.count};
-  }
-
-  template <int N>
-  REDTUNE_INLINE Moments lift_pack(const Pack<T, N>& pack) const {
-    constexpr double share = 1.0 / N;
-    if constexpr (Pack<T, N>::packed && sizeof(T) == 1) {
-      const int sum = packed_sum(pack);
-      return {N, sum * share, (N * packed_squares(pack) - sum * sum) * share};
-    } else {
-      const auto pivot = static_cast<double>(widen(pack[0]));
-      double distances = 0;
-      double squares = 0;
-      REDTUNE_UNROLL
-      for (int i = 1; i < N; ++i) {
-        const double distance = static_cast<double>(widen(pack[i])) - pivot;
-        distances += distance;
-        squares += distance * distance;
-      }
-      const double shift = distances * share;
-      return {N, pivot + shift, squares - shift * distances};
-    }
+    const double shift = distance * (b.count * share_of(count));
+    return {count, a.count == 0 ? b.mean : a.mean + shift,
+            a.deviation + b.deviation + shift * a.count * distance};
   }
 
   REDTUNE_INLINE Real<T> finish(const Moments& state, u64 /*count*/) const {
     return static_cast<Real<T>>(state.deviation / state.count);
   }
 };
+
+// The sum of bytes and that of their squares are exact, so the textbook formula is safe.
+template <class T>
+struct ByteVarOf {
+  struct State {
+    i64 sum;
+    i64 squares;
+  };
+  static constexpr bool order_free = true;
+
+  REDTUNE_INLINE State identity() const { return {0, 0}; }
+  REDTUNE_INLINE State lift(T x) const { return {widen(x), static_cast<u32>(widen(x) * widen(x))}; }
+  REDTUNE_INLINE State combine(State a, State b) const { return {a.sum + b.sum, a.squares + b.squares}; }
+  REDTUNE_INLINE T neutral_after(T /*first*/) const { return 0; }
+
+  template <int N>
+  REDTUNE_INLINE State lift_pack(const Pack<T, N>& pack) const {
+    return {packed_sum(pack), static_cast<u32>(packed_squares(pack))};
+  }
+
+  // The second fma gives back what rounding took from the square.
+  REDTUNE_INLINE double finish(State state, u64 count) const {
+    const auto n = static_cast<double>(count);
+    const auto sum = static_cast<double>(state.sum);
+    const double square = sum * sum;
+    const double spread = fma(n, static_cast<double>(state.squares), -square) + fma(-sum, sum, square);
+    return greater(spread, 0.0) / (n * n);
+  }
+};
+
+template <class T>
+using VarOf = Either<sizeof(T) == 1, ByteVarOf<T>, PivotVarOf<T>>;
 
 }  // namespace redtune

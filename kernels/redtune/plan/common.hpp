@@ -34,6 +34,18 @@ inline Plan refuse(const std::string& reason) {
   return plan;
 }
 
+inline std::string whole_warps_refusal(const Request& request) {
+  if (request.threads % warp_threads == 0) return {};
+  return "needs whole warps; block " + text(request.config.block) + " has " + text(request.threads) +
+         " threads";
+}
+
+inline std::string lanes_refusal(const Request& request) {
+  const u32 lanes = request.config.block.x;
+  if (is_power_of_two(lanes) || lanes % warp_threads == 0) return whole_warps_refusal(request);
+  return "needs block.x to divide a warp or be a multiple of one; it is " + text(lanes);
+}
+
 // By integer arithmetic, since the buffers of a plan that is only inspected are null.
 template <class T = void>
 T* advance(const void* base, u64 bytes) {
@@ -46,6 +58,7 @@ inline u64 blocks_for(const Request& request, u64 tiles) {
   u64 blocks = tiles;
   if (grid.rule == Grid::Rule::blocks) blocks = grid.count;
   if (grid.rule == Grid::Rule::per_multiprocessor) blocks = u64{grid.count} * request.device.multiprocessors;
+  if (grid.rule == Grid::Rule::resident) blocks = request.capacity;
   return greater<u64>(1, lesser(lesser(blocks, tiles), u64{request.device.max_grid.x} - 8));
 }
 

@@ -1,0 +1,79 @@
+// Plans for segments.
+#pragma once
+
+#include "redtune/plan/common.hpp"
+
+namespace redtune::detail {
+
+// One 16-byte copy from each lane.
+inline constexpr u32 segment_granule_bytes = warp_threads * vector_bytes;
+
+// About what a multiprocessor could read in the time of a search.
+inline constexpr u64 idle_multiprocessor_bytes = 49152;
+
+inline Launch segments_launch(const Request& request, Share share) {
+  const Problem& problem = request.problem;
+  Launch launch = main_launch(request, share.stream);
+  launch.args.offsets = advance(request.buffers.offsets, share.first * problem.offset_bytes);
+  launch.args.offset_bytes = problem.offset_bytes;
+  launch.args.output = advance(launch.args.output, share.first * problem.traits.result_bytes);
+  launch.args.rows = share.count;
+  return launch;
+}
+
+// Args::tile is the segments that a block takes at a time.
+inline Plan plan_segment_lanes(const Request& request) {
+  Plan plan = refuse(lanes_refusal(request));
+  if (!plan.refusal.empty()) return plan;
+  const Problem& problem = request.problem;
+  const u32 lanes = request.config.block.x;
+  const u32 pack =
+      request.variant.load == Load::segment_lanes ? pack_elements(problem.traits.element_bytes) : 1;
+  // A narrow team finds most of its loads in the cache line of the one before.
+  const u64 trip_elements =
+      greater<u64>(u64{lanes} * request.variant.unroll * pack, 128 / problem.traits.element_bytes);
+  plan.serial_loads = problem.longest_segment / trip_elements;
+  for_each_share(request, problem.rows, 1, plan, [&](Share share) {
+    Launch launch = segments_launch(request, share);
+    launch.args.tile = request.threads / lanes;
+    const u64 tiles = divide_up(share.count, launch.args.tile);
+    launch.grid.x = static_cast<u32>(blocks_for(request, tiles));
+    add_launch(request, plan, launch,
+               tiles * greater<u64>(1, problem.columns / problem.rows / trip_elements));
+  });
+  return plan;
+}
+
+// Args::tile is the bytes to stage in. Under `cover`, nearly every share fits into them. Before it knows its
+// share, block b prefetches Args::length bytes from element b * Args::pitch.
+inline Plan plan_segments(const Request& request) {
+  Plan plan = refuse(whole_warps_refusal(request));
+  if (!plan.refusal.empty()) return plan;
+  const Problem& problem = request.problem;
+  const u32 chunk_bytes = request.config.shared_bytes / segment_granule_bytes * segment_granule_bytes;
+  const u64 block_bytes = u64{chunk_bytes} * request.config.streams;
+  const u64 tiles = divide_up(read_bytes(problem) + written_bytes(problem), block_bytes * 12 / 16);
+  // The kernel counts within a share in 32 bits.
+  const u64 weight =
+      segment_weight(problem.traits.element_bytes, problem.offset_bytes, problem.traits.result_bytes);
+  const u64 least_blocks = divide_up(problem.columns + problem.rows * weight, u64{1} << 30);
+  for_each_share(request, problem.rows, 1, plan, [&](Share share) {
+    Launch launch = segments_launch(request, share);
+    launch.grid.x = static_cast<u32>(greater(blocks_for(request, tiles), least_blocks));
+    Args& args = launch.args;
+    args.tile = chunk_bytes;
+    // A wrong guess is free only while memory has nothing else to do, or if all of the input stays in L2.
+    const u64 share_bytes = problem.columns / launch.grid.x * problem.traits.element_bytes;
+    const bool guesses = launch.grid.x <= request.capacity && share.count == problem.rows;
+    const u64 idle_bytes = u64{request.device.multiprocessors} * idle_multiprocessor_bytes / launch.grid.x;
+    args.pitch = problem.columns / launch.grid.x;
+    if (guesses) args.length = share_bytes <= 3 * idle_bytes ? share_bytes : idle_bytes;
+    args.zeroed = take_zeroed(request, plan, u64{launch.grid.x} * slot_words(problem.traits.state_bytes));
+    const u64 trip_bytes =
+        greater(block_bytes, u64{request.threads} * 4 * vector_bytes * request.config.streams);
+    add_launch(request, plan, launch, problem.columns * problem.traits.element_bytes / trip_bytes);
+  });
+  return plan;
+}
+
+}  // namespace redtune::detail

@@ -52,7 +52,11 @@ def speed(places: Places) -> Iterator[Row]:
         yield Row("redtune-host-bench", f"status {done.returncode}: {done.stderr.strip()}", met=False)
     times = {name: float(time_us) for name, time_us in map(str.split, done.stdout.splitlines())}
     for name, time_us in times.items():
-        rate = "" if name.startswith(("value", "new_value", "batch")) else f", {GIBIBYTE / time_us / 1e3:.1f} GB/s"
+        rate = (
+            ""
+            if name.startswith(("value", "new_value", "batch"))
+            else f", {GIBIBYTE / time_us / 1e3:.1f} GB/s"
+        )
         yield Row(name, f"{time_us:.1f} µs{rate}")
     for ours, peer, least in (
         ("pageable", "pageable_copy_then_cub", 5),

@@ -63,7 +63,7 @@ class ShareWalk {
 
   // Shared memory holds a chunk of elements and then a window of offsets, in about the share's proportions.
   REDTUNE_DEVICE void divide_stage() {
-    const auto words = static_cast<float>(args_.tile / 4);
+    const auto words = static_cast<float>(args_.tile) * 0.25F;
     const float wanted = static_cast<float>(last_) * 1.125F + 1;
     const float fraction = __fdividef(wanted, wanted + static_cast<float>(stop_) * (sizeof(T) / 4.0F));
     // A mean says little of uneven lengths, so there is always room for a run of short segments.

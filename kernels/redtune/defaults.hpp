@@ -16,7 +16,7 @@ constexpr bool is_default(Variant variant, Layout layout) {
     case Variant::rows_staged:
     case Variant::columns_vector_x8:
     case Variant::columns_unaligned:
-    case Variant::columns_alone:
+    case Variant::columns_alone_x8:
     case Variant::segments_lanes:
     case Variant::segments_vectors: return serves(info(variant), layout);
     default: return false;
@@ -72,10 +72,10 @@ inline Config default_rows(const Problem& problem, const DeviceLimits& device) {
     return config;
   }
   // A lane takes one load of a small input, and a batch of a large one. More than a warp a row costs a
-  // barrier, and pays only if the rows are few.
-  const u32 most =
-      greater(power_of_two_within(2 * busy_threads(device) / greater<u64>(problem.rows, 1), default_threads),
-              warp_threads);
+  // barrier, and pays only if the rows are few or long.
+  const u64 wanted =
+      greater(2 * busy_threads(device) / greater<u64>(problem.rows, 1), lesser<u64>(row_bytes / 128, 128));
+  const u32 most = greater(power_of_two_within(wanted, default_threads), warp_threads);
   const u32 lanes = power_of_two_within(row_bytes / std::clamp<u64>(thread_bytes, 12, 48), most);
   return {Variant::rows_lanes, lanes_block(lanes, 128), Grid::cover(), 0, 1};
 }
@@ -93,7 +93,7 @@ inline u32 column_lanes(u64 row_threads, const DeviceLimits& device) {
 
 inline Config default_columns(const Problem& problem, const DeviceLimits& device) {
   const u64 row_bytes = problem.columns * problem.traits.element_bytes;
-  const Config alone{Variant::columns_alone, {128, 1, 1}, Grid::cover(), 0, 1};
+  const Config alone{Variant::columns_alone_x8, {64, 1, 1}, Grid::cover(), 0, 1};
   const u64 enough_bytes = problem.rows <= 4 ? 1024 : busy_threads(device) * (problem.rows <= 16 ? 1 : 8);
   if (row_bytes >= enough_bytes) return alone;
   // A small matrix is done soonest by threads with the fewest columns each.
@@ -129,12 +129,14 @@ inline Config default_segments(const Problem& problem, const DeviceLimits& devic
   if (bytes <= u64{512} * greater(lanes, 16U)) {
     return {Variant::segments_lanes, lanes_block(lanes, 128), Grid::cover(), 0, 1};
   }
-  // A share is staged whole if it can be. Else Ns is smaller, which leaves L1 more room for loads in flight.
+  // A share is staged whole if it can be. Else Ns is small, which leaves L1 more room for loads in flight,
+  // unless that would give each warp only a few segments at a time.
   const u64 share_bytes = (read_bytes(problem) + written_bytes(problem)) / (u64{6} * device.multiprocessors);
-  const auto stage_bytes = static_cast<u32>(
-      share_bytes > 28672 ? 16384 : std::clamp<u64>(round_up(share_bytes, 2048), 4096, 24576));
-  // Several waves even out shares that take unequal times.
-  const Grid grid = share_bytes > 131072 ? Grid::per_multiprocessor(24) : Grid::resident();
+  u32 stage_bytes = static_cast<u32>(std::clamp<u64>(round_up(share_bytes, 2048), 4096, 24576));
+  const u64 mean_bytes = bytes / segments;
+  if (share_bytes > 28672 && (mean_bytes < 512 || mean_bytes > 8192)) stage_bytes = 16384;
+  // A second wave evens out shares that take unequal times.
+  const Grid grid = share_bytes > 131072 ? Grid::per_multiprocessor(16) : Grid::resident();
   return {Variant::segments_vectors, {128, 1, 1}, grid, stage_bytes, 1};
 }
 

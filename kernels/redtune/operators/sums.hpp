@@ -3,6 +3,7 @@
 
 #include "redtune/operator.hpp"
 #include "redtune/operators/packed.hpp"
+#include "redtune/operators/quotients.hpp"
 
 namespace redtune {
 
@@ -94,7 +95,7 @@ struct CountOf : Adding<u64> {
 template <class T>
 struct MeanOf : SumOf<T, Either<sizeof(T) == 8, double, Total<T>>> {
   REDTUNE_INLINE Real<T> finish(typename MeanOf::State total, u64 count) const {
-    return static_cast<Real<T>>(total) / static_cast<Real<T>>(count);
+    return per_element(static_cast<Real<T>>(total), static_cast<Real<T>>(count));
   }
 };
 

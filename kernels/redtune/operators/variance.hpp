@@ -3,6 +3,7 @@
 
 #include "redtune/operator.hpp"
 #include "redtune/operators/packed.hpp"
+#include "redtune/operators/quotients.hpp"
 
 namespace redtune {
 
@@ -11,19 +12,6 @@ struct Moments {
   double mean;
   double deviation;  // The sum of squared distances from the mean.
 };
-
-// 1 / count to an ulp, in a few instructions and with no branch. Finite for a count of 0.
-REDTUNE_INLINE double share_of(double count) {
-  count += 0x1p-100;
-#ifdef __CUDA_ARCH__
-  double rough;  // NOLINT(*-init-variables)
-  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(count));
-  const double error = fma(-count, rough, 1.0);
-  return fma(rough, fma(error, error, error), rough);
-#else
-  return 1 / count;
-#endif
-}
 
 // Sums of distances from a pivot, which need no division. An outlier for a pivot costs as many bits as the
 // count has, so the pivot has to follow the mean as the count grows.
@@ -114,7 +102,7 @@ struct PivotVarOf {
   }
 
   REDTUNE_INLINE Real<T> finish(const Moments& state, u64 /*count*/) const {
-    return static_cast<Real<T>>(state.deviation / state.count);
+    return static_cast<Real<T>>(per_element(state.deviation, state.count));
   }
 };
 
@@ -143,7 +131,7 @@ struct ByteVarOf {
     const auto sum = static_cast<double>(state.sum);
     const double square = sum * sum;
     const double spread = fma(n, static_cast<double>(state.squares), -square) + fma(-sum, sum, square);
-    return greater(spread, 0.0) / (n * n);
+    return per_element(greater(spread, 0.0), n * n);
   }
 };
 

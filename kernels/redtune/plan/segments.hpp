@@ -8,9 +8,6 @@ namespace redtune::detail {
 // One 16-byte copy from each lane.
 inline constexpr u32 segment_granule_bytes = warp_threads * vector_bytes;
 
-// About what a multiprocessor could read in the time of a search.
-inline constexpr u64 idle_multiprocessor_bytes = 49152;
-
 inline Launch segments_launch(const Request& request, Share share) {
   const Problem& problem = request.problem;
   Launch launch = main_launch(request, share.stream);
@@ -44,8 +41,7 @@ inline Plan plan_segment_lanes(const Request& request) {
   return plan;
 }
 
-// Args::tile is the bytes to stage in. Under `cover`, nearly every share fits into them. Before it knows its
-// share, block b prefetches Args::length bytes from element b * Args::pitch.
+// Args::tile is the bytes to stage in. Under `cover`, nearly every share fits into them.
 inline Plan plan_segments(const Request& request) {
   Plan plan = refuse(whole_warps_refusal(request));
   if (!plan.refusal.empty()) return plan;
@@ -62,12 +58,6 @@ inline Plan plan_segments(const Request& request) {
     launch.grid.x = static_cast<u32>(greater(blocks_for(request, tiles), least_blocks));
     Args& args = launch.args;
     args.tile = chunk_bytes;
-    // A wrong guess is free only while memory has nothing else to do, or if all of the input stays in L2.
-    const u64 share_bytes = problem.columns / launch.grid.x * problem.traits.element_bytes;
-    const bool guesses = launch.grid.x <= request.capacity && share.count == problem.rows;
-    const u64 idle_bytes = u64{request.device.multiprocessors} * idle_multiprocessor_bytes / launch.grid.x;
-    args.pitch = problem.columns / launch.grid.x;
-    if (guesses) args.length = share_bytes <= 3 * idle_bytes ? share_bytes : idle_bytes;
     args.zeroed = take_zeroed(request, plan, u64{launch.grid.x} * slot_words(problem.traits.state_bytes));
     const u64 trip_bytes =
         greater(block_bytes, u64{request.threads} * 4 * vector_bytes * request.config.streams);

@@ -129,14 +129,14 @@ inline Config default_segments(const Problem& problem, const DeviceLimits& devic
   if (bytes <= u64{512} * greater(lanes, 16U)) {
     return {Variant::segments_lanes, lanes_block(lanes, 128), Grid::cover(), 0, 1};
   }
-  // A share is staged whole if it can be. Else Ns is small, which leaves L1 more room for loads in flight,
-  // unless that would give each warp only a few segments at a time.
+  // A share is staged whole if it can be. Else small chunks do best, unless they would give each warp only a
+  // few segments at a time.
   const u64 share_bytes = (read_bytes(problem) + written_bytes(problem)) / (u64{6} * device.multiprocessors);
   u32 stage_bytes = static_cast<u32>(std::clamp<u64>(round_up(share_bytes, 2048), 4096, 24576));
   const u64 mean_bytes = bytes / segments;
   if (share_bytes > 28672 && (mean_bytes < 512 || mean_bytes > 8192)) stage_bytes = 16384;
-  // A second wave evens out shares that take unequal times.
-  const Grid grid = share_bytes > 131072 ? Grid::per_multiprocessor(16) : Grid::resident();
+  // A second wave evens out long shares that take unequal times.
+  const Grid grid = share_bytes > 524288 ? Grid::per_multiprocessor(16) : Grid::resident();
   return {Variant::segments_vectors, {128, 1, 1}, grid, stage_bytes, 1};
 }
 

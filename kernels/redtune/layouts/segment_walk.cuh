@@ -1,5 +1,5 @@
 // A block's way through its share of the segments. It stages a chunk of elements and a window of offsets at a
-// time, with a lane for each segment, and reads a long segment straight from memory.
+// time, with a lane for each segment, and with all its threads on a long one.
 #pragma once
 
 #include "redtune/finish/slots.cuh"
@@ -77,13 +77,23 @@ class ShareWalk {
     group_ = static_cast<int>(lesser(each + 1, 32.0F));
   }
 
+  // The whole block folds the rest of the open segment. It needs no offsets, so chunks take all of the room.
   REDTUNE_DEVICE void fold_long() {
-    const Span<T> span{input() + place_, static_cast<u32>(open_.end - place_), done_};
-    const auto own = fold_span<pack_elements(sizeof(T)), 4>(op_, span, {block_.rank, block_.threads, 0, 1});
-    const StateOf<Op> state = shuffle_tree(op_, own, block_);
+    Running<Op> running;
+    running.start(op_);
+    REDTUNE_NO_UNROLL
+    while (place_ < open_.end) {
+      const u32 start = address_in_elements(input() + place_) % line_elements<T>;
+      const u32 count = lesser<u32>(args_.tile / sizeof(T) - start, open_.end - place_);
+      stage(dynamic_shared<T>() + start, input() + place_, count, block_);
+      const Piece<T> piece{dynamic_shared<T>(), start, count, done_};
+      running.add(op_, fold_piece<pack_elements(sizeof(T))>(op_, piece, block_.rank, block_.threads));
+      __syncthreads();
+      done_ += count;
+      place_ += static_cast<int>(count);
+    }
+    const StateOf<Op> state = shuffle_tree(op_, running.state(), block_);
     if (block_.rank == 0) notes_.carry.add(op_, state);
-    done_ += open_.end - place_;
-    place_ = open_.end;
   }
 
   // Stages the offsets from the open segment's on, and a new chunk if the last is used up. Goes on until

@@ -59,9 +59,7 @@ inline Plan plan_segments(const Request& request) {
     Args& args = launch.args;
     args.tile = chunk_bytes;
     args.zeroed = take_zeroed(request, plan, u64{launch.grid.x} * slot_words(problem.traits.state_bytes));
-    const u64 trip_bytes =
-        greater(block_bytes, u64{request.threads} * 4 * vector_bytes * request.config.streams);
-    add_launch(request, plan, launch, problem.columns * problem.traits.element_bytes / trip_bytes);
+    add_launch(request, plan, launch, problem.columns * problem.traits.element_bytes / block_bytes);
   });
   return plan;
 }

@@ -11,9 +11,15 @@ struct Configs {
   //   {variant, block, grid, dynamic shared bytes, streams[, chunk bytes]},
   //   microseconds, where that time comes from[, memory, whether it is for a batch].
   static constexpr ::redtune::TunedRow rows[] = {
-      {"NVIDIA H100 80GB HBM3", ::redtune::Layout::whole, "sum", ::redtune::Type::f32, {1u, 1u}, {11184811u, 25165824u},
+      {"NVIDIA H100 80GB HBM3",
+       ::redtune::Layout::whole,
+       "sum",
+       ::redtune::Type::f32,
+       {1u, 1u},
+       {11184811u, 25165824u},
        {::redtune::Variant::tagged_x2, {512, 1, 1}, ::redtune::Grid::cover(), 0, 1},
-       26.592, "measured on whole/sum/f32/16777216"},
+       26.592,
+       "measured on whole/sum/f32/16777216"},
   };
 };
 

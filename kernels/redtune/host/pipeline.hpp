@@ -75,8 +75,6 @@ class Pipeline {
 
   // Up to this, a kernel writes its states straight to the host, which saves a copy's latency.
   static constexpr u64 direct_state_bytes = 256;
-  static constexpr u64 opening_bytes = 16 << 20;
-  static constexpr u64 opening_part_bytes = 512 << 10;
 
   static u64 aligned(u64 bytes) { return round_up(bytes, 256); }
   bool is_segmented() const { return task_.problem.layout == Layout::segments; }
@@ -157,26 +155,18 @@ class Pipeline {
 
   cudaError_t send_pageable(const Chunk& chunk, char* pinned, char* device, cudaStream_t stream) const {
     const u64 element_bytes = task_.problem.traits.element_bytes;
-    const u64 pitch = task_.problem.pitch;
-    const u64 all_bytes = chunk.rows * chunk.columns * element_bytes;
-    const u64 run_bytes = all_bytes / runs_of(chunk);
-    // The bus is idle until something has been staged, so the first chunks go in parts.
-    const bool opening = chunk.first_element * element_bytes < opening_bytes;
-    const u64 part_bytes = opening ? opening_part_bytes : all_bytes;
-    for (u64 staged = 0, sent = 0; sent < all_bytes;) {
-      const u64 bytes = lesser(run_bytes - staged % run_bytes, part_bytes);
-      const u64 first = chunk.first_element + staged / run_bytes * pitch + staged % run_bytes / element_bytes;
+    const u64 runs = runs_of(chunk);
+    const u64 run_elements = chunk.rows / runs * chunk.columns;
+    const u64 run_bytes = run_elements * element_bytes;
+    for (u64 run = 0; run < runs; ++run) {
+      const u64 first = chunk.first_element + run * task_.problem.pitch;
       if (task_.read) {
-        task_.read(first, bytes / element_bytes, pinned + staged);
+        task_.read(first, run_elements, pinned + run * run_bytes);
       } else {
-        std::memcpy(pinned + staged, advance(task_.buffers.input, first * element_bytes), bytes);
+        std::memcpy(pinned + run * run_bytes, advance(task_.buffers.input, first * element_bytes), run_bytes);
       }
-      staged += bytes;
-      if (staged - sent < part_bytes && staged < all_bytes) continue;
-      REDTUNE_TRY(copy_in(device + sent, pinned + sent, staged - sent, stream));
-      sent = staged;
     }
-    return cudaSuccess;
+    return copy_in(device, pinned, runs * run_bytes, stream);
   }
 
   cudaError_t launch(const Chunk& chunk, Buffers buffers, Lane& lane) const {

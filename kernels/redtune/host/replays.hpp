@@ -11,7 +11,7 @@ namespace redtune::detail {
 
 class Replays {
  public:
-  // Making a graph costs about what this many launches of it save.
+  // A graph takes time to make, so a call must first show that it keeps coming.
   static constexpr u32 repeats = 32;
 
   // Does what `enqueue(stream)` does. Calls with equal keys must enqueue the same work.

@@ -35,10 +35,9 @@ std::vector<Dim3> blocks_around(u64 lanes, u32 reach, std::initializer_list<u32>
 }
 
 std::vector<Dim3> column_blocks(const VariantInfo& variant, const Problem& problem) {
-  const u32 owned = detail::thread_columns(variant, problem.traits);
-  const u32 alignment = variant.load == Load::column_vector ? owned : 1;
-  const u64 period = detail::alignment_period(problem.pitch, alignment);
-  const u64 row_threads = divide_up(problem.columns + detail::column_stagger(problem, alignment), owned);
+  const detail::ColumnReads reads(variant, problem);
+  const u64 period = reads.period();
+  const u64 row_threads = reads.row_threads();
   std::vector<Dim3> blocks;
   for (const u32 threads : {128U, 256U, 384U, 512U, 768U, 1024U}) {
     for (u32 x = 1; threads % x == 0; x *= 2) {
@@ -52,6 +51,15 @@ std::vector<Dim3> column_blocks(const VariantInfo& variant, const Problem& probl
     }
   }
   return blocks;
+}
+
+std::vector<Dim3> segment_blocks(const VariantInfo& variant, const Problem& problem) {
+  const u64 mean_length = problem.columns / std::max<u64>(problem.rows, 1);
+  // Too few segments to fill the GPU are best spread over many lanes each.
+  u32 reach = problem.rows < 16384 ? 32 : 4;
+  if (problem.rows < 2048) reach = 1024;
+  return blocks_around(mean_length / detail::lane_batch_elements(variant, problem), reach,
+                       {64, 128, 256, 1024});
 }
 
 // Up to the first that reaches `enough`.
@@ -133,16 +141,7 @@ std::vector<Dim3> default_blocks(Variant variant, const Problem& problem) {
     case Load::row_scalars: return blocks_around(problem.columns / 2, 4, {64, 128, 256, 512, 1024});
     case Load::row_tile: return blocks_around(row_bytes / 128, 4, {64, 128, 256, 512});
     case Load::segment_lanes:
-    case Load::segment_scalars: {
-      const u64 pack = row.load == Load::segment_lanes ? pack_elements(problem.traits.element_bytes) : 1;
-      const u64 lanes = problem.columns / std::max<u64>(problem.rows, 1) / (pack * row.unroll);
-      // Too few segments to fill the GPU are best spread over many lanes each.
-      return blocks_around(lanes,
-                           problem.rows < 2048    ? 1024
-                           : problem.rows < 16384 ? 32
-                                                  : 4,
-                           {64, 128, 256, 1024});
-    }
+    case Load::segment_scalars: return segment_blocks(row, problem);
     case Load::column_vector:
     case Load::column_unaligned: return column_blocks(row, problem);
     case Load::column_alone: return {{64}, {128}, {256}, {512}};

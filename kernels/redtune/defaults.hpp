@@ -99,9 +99,8 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
   // A small matrix is done soonest by threads with the fewest columns each.
   const bool small = problem.rows * row_bytes < 32 * busy_threads(device);
   const VariantInfo& variant = info(small ? Variant::columns_unaligned : Variant::columns_vector_x8);
-  const u32 owned = thread_columns(variant, problem.traits);
-  const u32 alignment = small ? 1 : owned;
-  const u64 row_threads = divide_up(problem.columns + column_stagger(problem, alignment), owned);
+  const ColumnReads reads(variant, problem);
+  const u64 row_threads = reads.row_threads();
   const bool folds = problem.pitch == problem.columns && row_threads < 12;
   const bool wide = row_threads > u64{64} * device.multiprocessors;
   u32 lanes = folds ? default_threads : column_lanes(greater<u64>(row_threads, 1), device);
@@ -109,14 +108,15 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
     // Threads down the matrix want many rows each, unless the GPU would then stand idle.
     const u64 depth =
         greater(problem.rows / 32, lesser(problem.rows / 4, busy_threads(device) / row_threads));
-    lanes =
-        default_threads / power_of_two_within(greater(depth, alignment_period(problem.pitch, alignment)), 8);
+    lanes = default_threads / power_of_two_within(greater(depth, reads.period()), 8);
   }
   Config config{variant.id, lanes_block(lanes), wide ? Grid::cover() : Grid::resident(), 0, 1};
   const auto needed = [&] { return needed_shared_bytes(variant, config.block, problem); };
   while (needed() > device.max_block_shared_bytes && config.block.x > 1) config.block.x /= 2;
   config.shared_bytes = static_cast<u32>(needed());
-  return make_plan(config, problem, device).refusal.empty() ? config : alone;
+  const bool fits = config.shared_bytes <= device.max_block_shared_bytes &&
+                    config.block.y % reads.period(reads.fold(config.block.x)) == 0;
+  return fits ? config : alone;
 }
 
 inline Config default_segments(const Problem& problem, const DeviceLimits& device) {

@@ -103,6 +103,9 @@ TEST(KernelPlan, RefusesWithAReason) {
               HasSubstr("breaks the constraint n % block == 0"));
   EXPECT_THAT(refusal(R"("finish": "relaunch")", {1}), HasSubstr("as many partials"));
   EXPECT_THAT(refusal(R"("shared_bytes": "block * n")", {1024}), HasSubstr("needs 1024000 bytes of Ns"));
+  const KernelSpec usual = Folder().spec(usual_members).spec;
+  EXPECT_THAT(plan_kernel(usual, {"", {64}, Grid::resident()}, {1, 1000, 1000}, sm_90).refusal,
+              HasSubstr("'resident' is for the built-in variants"));
 }
 
 TEST(Binding, ChecksArgumentsAgainstTheKernel) {

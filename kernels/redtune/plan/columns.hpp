@@ -11,26 +11,39 @@ constexpr u32 thread_columns(const VariantInfo& variant, const OperatorTraits& t
   return redtune::thread_columns(variant.load, traits.element_bytes, traits.state_bytes);
 }
 
-// Rows this far apart are equally far from a multiple of `alignment` elements.
-inline u64 alignment_period(u64 pitch, u32 alignment) {
-  return alignment / std::gcd<u64, u64>(pitch, alignment);
-}
+// How a variant's threads read the rows of a matrix.
+class ColumnReads {
+ public:
+  ColumnReads(const VariantInfo& variant, const Problem& problem)
+      : problem_(problem),
+        owned_(thread_columns(variant, problem.traits)),
+        alignment_(variant.load == Load::column_vector ? owned_ : 1),
+        shifted_(problem.misalignment_bytes % (alignment_ * problem.traits.element_bytes) != 0) {}
 
-inline bool starts_aligned(const Problem& problem, u32 alignment) {
-  return problem.misalignment_bytes % (alignment * problem.traits.element_bytes) == 0;
-}
+  // Long rows this far apart are equally far from alignment. A long row is `fold` of the matrix's.
+  u64 period(u64 fold = 1) const {
+    return alignment_ / std::gcd<u64, u64>(problem_.pitch * fold, alignment_);
+  }
 
-// How many elements too early the aligned reads of a row may start.
-inline u32 column_stagger(const Problem& problem, u32 alignment) {
-  return starts_aligned(problem, alignment) && problem.pitch % alignment == 0 ? 0 : alignment - 1;
-}
+  // Whether some reads start before their row.
+  bool staggered(u64 fold = 1) const { return shifted_ || period(fold) > 1; }
 
-// How many rows of a narrow, unpadded matrix a block's `width` columns take as one long row.
-inline u64 folded_rows(const Problem& problem, u64 width, u32 alignment) {
-  if (problem.pitch != problem.columns) return 1;
-  const u64 step = alignment_period(problem.pitch, alignment);
-  return greater<u64>(1, width / problem.columns / step * step);
-}
+  u64 row_threads() const { return divide_up(problem_.columns + (staggered() ? alignment_ - 1 : 0), owned_); }
+
+  u32 tile_columns(u32 lanes, u64 fold) const { return column_tile(lanes, owned_, staggered(fold)); }
+
+  // How many rows of a narrow, unpadded matrix `lanes` threads take as one long row.
+  u64 fold(u32 lanes) const {
+    if (problem_.pitch != problem_.columns || problem_.columns == 0) return 1;
+    return greater<u64>(1, column_tile(lanes, owned_, shifted_) / problem_.columns / period() * period());
+  }
+
+ private:
+  const Problem& problem_;
+  u32 owned_;
+  u32 alignment_;  // In elements.
+  bool shifted_;
+};
 
 inline Launch columns_launch(const Request& request, Share share) {
   const Problem& problem = request.problem;
@@ -46,25 +59,22 @@ inline Launch columns_launch(const Request& request, Share share) {
 // has enough collectors to poll all their slots at once.
 inline Plan plan_columns(const Request& request) {
   const Problem& problem = request.problem;
-  const u32 owned = thread_columns(request.variant, problem.traits);
-  const u32 alignment = request.variant.load == Load::column_vector ? owned : 1;
-  const bool shifted = !starts_aligned(problem, alignment);
+  const ColumnReads reads(request.variant, problem);
   const u32 lanes = request.config.block.x;
   const u32 depth = request.threads / lanes;
   Plan plan;
   for_each_share(request, problem.columns, 32, plan, [&](Share share) {
     Launch launch = columns_launch(request, share);
     Args& args = launch.args;
-    const bool may_fold = share.count == problem.columns;
-    const u64 fold = may_fold ? folded_rows(problem, column_tile(lanes, owned, shifted), alignment) : 1;
-    const u64 period = alignment_period(problem.pitch * fold, alignment);
+    const u64 fold = share.count == problem.columns ? reads.fold(lanes) : 1;
+    const u64 period = reads.period(fold);
     if (depth % period != 0) {
       plan.refusal = "needs block.y x block.z to be a multiple of " + text(period) + " for rows " +
                      text(problem.pitch) + " elements apart; it is " + text(depth);
     }
     args.tile = static_cast<u32>(fold);
-    args.staggered = shifted || period > 1;
-    const u64 width = lesser<u64>(column_tile(lanes, owned, args.staggered), share.count);
+    args.staggered = reads.staggered(fold);
+    const u64 width = lesser<u64>(reads.tile_columns(lanes, fold), share.count);
     const u64 tiles = divide_up(share.count, width);
     const u64 trips = divide_up(problem.rows, fold * depth * request.variant.unroll);
     const bool cover = request.config.grid.rule == Grid::Rule::cover;

@@ -21,7 +21,11 @@ class TaggedFinish {
   // `state` is each thread's own.
   template <int Use = 0>
   REDTUNE_DEVICE void finish(const Args& args, const Op& op, StateOf<Op> state, Block block) const {
-    if (gathers_) state = gather(op, state, slots_, part_, block.rank, block.threads);
+    if (gathers_) {
+      state = gather(op, state, slots_, part_, block.rank, block.threads);
+      // Lanes that were done polling have gone ahead, and shuffles are many times slower in a parted warp.
+      __syncwarp();
+    }
     state = shuffle_tree<Use>(op, state, block);
     if (block.rank != 0) return;
     if (gathers_) {

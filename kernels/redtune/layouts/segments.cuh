@@ -15,10 +15,11 @@ REDTUNE_DEVICE void reduce_segments(const Args& args, const Op& op, Block block)
   if (from.segment == args.rows) return;
 
   auto* slot = reinterpret_cast<Slot<StateOf<Op>>*>(args.zeroed) + blockIdx.x;
-  const bool gathers = from.carriers > 0 && from.segment != share.to.segment;
-  if (gathers) prefetch_slots(slot - from.carriers, from.carriers, block);
+  // Read from shared memory each time: as a variable it would hold a register all through the walk.
+  const auto gathers = [&] { return from.carriers > 0 && from.segment != share.to.segment; };
+  if (gathers()) prefetch_slots(slot - from.carriers, from.carriers, block);
   StateOf<Op> state = ShareWalk<Vectors, T, Op>(args, op, share, block).run(slot);
-  if (!gathers) return;
+  if (!gathers()) return;
   state = gather(op, state, slot - from.carriers, from.carriers, block.rank, block.threads);
   __syncthreads();
   if (from.carriers > 1) state = shuffle_tree(op, state, block);

@@ -155,7 +155,18 @@ struct Accumulator {
 };
 
 template <class Op, class T, int N, bool Long>
-struct Accumulator<Op, T, N, Long, true> : Op::template Accumulator<N> {};
+struct Accumulator<Op, T, N, Long, true> : Op::template Accumulator<N> {
+  using Own = typename Op::template Accumulator<N>;
+
+  REDTUNE_INLINE void add(const Op& op, const Pack<T, N>& pack, [[maybe_unused]] i64 index,
+                          [[maybe_unused]] i64 step) {
+    if constexpr (!Long && has<probe::AddFirst, Own>) {
+      Own::add_first(pack, N);  // Without the upkeep that a long fold needs.
+    } else {
+      Own::add(op, pack, index, step);
+    }
+  }
+};
 
 // The accumulator's state, with the first `count` elements of one last pack. `count` is less than N.
 template <class Op, class Accumulator, class T, int N>

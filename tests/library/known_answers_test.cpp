@@ -159,6 +159,17 @@ TEST_F(KnownAnswer, VarianceOfTimestamps) {
               Each(DoubleNear(2.48629824e32, 2.48629824e32 * 1e-13)));
 }
 
+TEST_F(KnownAnswer, VarianceSurvivesAnOutlierForAPivot) {
+  for (const u64 count : {33, 63, 4000, 1 << 20}) {
+    std::vector<double> values(count, 0.1);
+    values[0] = 1e6;
+    const auto n = static_cast<double>(count);
+    const double exact = (1e6 - 0.1) * (1e6 - 0.1) * (n - 1) / (n * n);
+    EXPECT_THAT(in_each_layout<Var>(Array(values)), Each(DoubleNear(exact, exact * 0x1p-40))) << count;
+    EXPECT_THAT(in_each_layout<Var>(Array(count, 1e300)), Each(0.0)) << count;
+  }
+}
+
 TEST_F(KnownAnswer, SegmentSumsHaveTheSameBitsEveryRun) {
   const Case shape = exact_sum(random, Layout::segments, 300, 300000);
   const DeviceCase test(random_case(random, shape.subject, shape.problem, Values::wide));

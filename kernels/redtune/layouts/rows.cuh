@@ -55,12 +55,16 @@ REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block blo
     const auto rows = static_cast<u32>(lesser<u64>(args.rows - first, args.tile));
     const u32 start = address_in_elements(global) % n;
     stage(shared + start, global, (rows - 1) * pitch + columns, block);
-    if (blockDim.x == 1 && columns <= few_elements<T>) {
+    const auto fold_alone = [&](u32 count) {
       REDTUNE_NO_UNROLL
-      for (u32 row = block.row; row < rows; row += band_rows) {
-        emit(args, op, first + row, fold_run<false>(op, Piece<T>{shared, start + row * pitch, columns, 0}),
-             columns);
-      }
+      for (u32 row = block.row; row < rows; row += band_rows)
+        emit(args, op, first + row, fold_run<false>(op, Piece<T>{shared, start + row * pitch, count, 0}),
+             count);
+    };
+    if (blockDim.x == 1 && columns < run_pack<T, false>) {
+      fold_alone(columns % run_pack<T, false>);  // Shows the compiler that there is no whole pack.
+    } else if (blockDim.x == 1 && columns <= few_elements<T>) {
+      fold_alone(columns);
     } else {
       // Vectors pay once they outnumber the edges that they leave.
       const bool by_vectors = (start | pitch | columns) % n == 0 || columns >= 4 * n * blockDim.x;

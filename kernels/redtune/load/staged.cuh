@@ -72,10 +72,13 @@ struct PackReader {
   }
 };
 
+template <class T, bool Long>
+inline constexpr u32 run_pack = (sizeof(T) == 1 ? 8 : 4) * (Long && sizeof(T) < 8 ? 2 : 1);
+
 // One thread folds the piece, without peeling it. Unless `Long`, that must take a few dozen reads at most.
 template <bool Long, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_run(const Op& op, Piece<T> piece) {
-  constexpr int n = (sizeof(T) == 1 ? 8 : 4) * (Long && sizeof(T) < 8 ? 2 : 1);
+  constexpr int n = run_pack<T, Long>;
   const PackReader<T, n> reader(piece);
   Accumulator<Op, T, n, Long> accumulator;
   accumulator.start(op);

@@ -101,6 +101,27 @@ struct PivotVarOf {
             a.deviation + b.deviation + shift * a.count * distance};
   }
 
+#if __CUDA_ARCH__ >= 800
+  // Three plain sums, in place of five updates in a row. The pivot is the mean of the lane with the most
+  // elements, so it costs five bits at most.
+  REDTUNE_DEVICE Moments combine_warp(const Moments& own) const {
+    constexpr u32 all = ~0U;
+    const auto size = static_cast<u32>(__double2hiint(own.count));
+    const int fullest = __ffs(static_cast<int>(__ballot_sync(all, size == __reduce_max_sync(all, size)))) - 1;
+    const double pivot = __shfl_sync(all, own.mean, fullest);
+    const double distance = own.mean - pivot;
+    double count = own.count;
+    PivotSums sums{pivot, count * distance, own.deviation + count * distance * distance, 0};
+    REDTUNE_UNROLL
+    for (int gap = 1; gap < static_cast<int>(warp_threads); gap *= 2) {
+      count += __shfl_xor_sync(all, count, gap);
+      sums.distances += __shfl_xor_sync(all, sums.distances, gap);
+      sums.squares += __shfl_xor_sync(all, sums.squares, gap);
+    }
+    return sums.moments(count);
+  }
+#endif
+
   REDTUNE_INLINE Real<T> finish(const Moments& state, u64 /*count*/) const {
     return static_cast<Real<T>>(per_element(state.deviation, state.count));
   }

@@ -49,12 +49,15 @@ REDTUNE_DEVICE void fold_rows(const Op& op, States states, u32 depth, u32 width,
     const u32 part = kept * width;
     REDTUNE_NO_UNROLL
     for (u32 i = block.rank; i < part; i += block.threads) {
-      StateOf<Op> state = states[i];
-      REDTUNE_UNROLL
-      for (u32 way = 1; way < Ways; ++way) {
-        if (i + way * part < depth * width) state = op.combine(state, states[i + way * part]);
-      }
-      states[i] = state;
+      // Every way is read, so that no branch keeps the reads apart.
+      const auto way = [&](u32 number) {
+        const bool exists = i + number * part < depth * width;
+        const StateOf<Op> state = states[exists ? i + number * part : i];
+        return exists ? state : op.identity();
+      };
+      static_assert(Ways == 2 || Ways == 4);
+      const StateOf<Op> pair = op.combine(states[i], way(1));
+      states[i] = Ways == 2 ? pair : op.combine(pair, op.combine(way(2), way(3)));
     }
     __syncthreads();
     depth = kept;

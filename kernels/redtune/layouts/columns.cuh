@@ -21,6 +21,19 @@ struct Swizzled {
   REDTUNE_DEVICE State& operator[](u32 i) const { return dynamic_shared<State>()[i ^ (i / bank_row % Run)]; }
 };
 
+// Divides by one multiplication, which is exact while both numbers are below 2^15. Short of registers, the
+// compiler would do a whole division again in every turn of a loop.
+class SmallDivisor {
+ public:
+  REDTUNE_DEVICE explicit SmallDivisor(u32 divisor) : reciprocal_((1U << 31) / divisor + 1) {}
+  REDTUNE_DEVICE u32 of(u32 dividend) const {
+    return static_cast<u32>(u64{2 * dividend} * reciprocal_ >> 32);
+  }
+
+ private:
+  u32 reciprocal_;
+};
+
 // Each level of a tree costs a barrier, and a narrow matrix has two deep trees.
 inline constexpr u32 column_ways = 4;
 
@@ -79,10 +92,11 @@ REDTUNE_DEVICE void reduce_columns(const Args& args, const Op& op, Block block) 
                               matrix_end<T>(args),
                               args.pitch * (depth * fold * sizeof(T)),
                               static_cast<i64>(row),
-                              i64{depth} * fold,
+                              depth * fold,
                               workers};
         State states[owned];
-        fold_columns<Reader, Unroll, T>(op, descent, [&](int c) { return (own + c) / width; }, states);
+        const SmallDivisor by_width(width);
+        fold_columns<Reader, Unroll, T>(op, descent, [&](int c) { return by_width.of(own + c); }, states);
         REDTUNE_UNROLL
         for (u32 c = 0; c < owned; ++c) {
           if (own + c < width * fold) shared[block.row * width * fold + own + c] = states[c];

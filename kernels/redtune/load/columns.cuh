@@ -75,7 +75,7 @@ struct Descent {
   u64 end;
   u64 step_bytes;  // Between the rows of a batch.
   i64 row;
-  i64 row_step;
+  u32 row_step;
   u32 turns;  // Blocks that take batches in turn.
 };
 
@@ -89,7 +89,7 @@ REDTUNE_DEVICE void fold_columns(const Op& op, Descent at, RowShift row_shift,
   const auto readable = [&](u32 i) { return address_of(i) + Reader::reach <= at.end; };
   const auto advance = [&] {
     at.address += at.step_bytes * Unroll * at.turns;
-    at.row += at.row_step * Unroll * at.turns;
+    at.row += i64{at.row_step} * Unroll * at.turns;
   };
 
   Accumulator<Op, T, Unroll> accumulators[columns];

@@ -146,11 +146,14 @@ struct ArgExtremeOf {
   // The identity's index is the highest, and loses every tie.
   REDTUNE_INLINE State combine(State a, State b) const {
     const bool earlier = b.index() < a.index();
-    return beats(b.value, a.value) || (earlier && !beats(a.value, b.value)) ? b : a;
+    const bool better = beats(b.value, a.value);
+    const bool worse = beats(a.value, b.value);
+    const bool wins = better || (earlier && !worse);
+    return {wins ? b.value : a.value, wins ? b.low : a.low, wins ? b.high : a.high};  // Without a branch.
   }
 
 #if __CUDA_ARCH__ >= 800
-  // Three or four hardware reductions, in place of five rounds of shuffles and a long comparison.
+  // A few hardware reductions, in place of five rounds of shuffles and a long comparison.
   REDTUNE_DEVICE State combine_warp(State state) const {
     using Key = Either<sizeof(Wide<T>) == 4, u32, u64>;
     constexpr u32 all = ~0U;
@@ -169,9 +172,13 @@ struct ArgExtremeOf {
     };
     if constexpr (sizeof(Key) == 8) keep_lowest(static_cast<u32>(key >> 32));
     keep_lowest(static_cast<u32>(key));
-    keep_lowest(state.high);
-    keep_lowest(state.low);
-    const int winner = __ffs(static_cast<int>(__ballot_sync(all, wins))) - 1;
+    u32 winners = __ballot_sync(all, wins);
+    if ((winners & (winners - 1)) != 0) {
+      keep_lowest(state.high);
+      keep_lowest(state.low);
+      winners = __ballot_sync(all, wins);
+    }
+    const int winner = 31 - __clz(static_cast<int>(winners));
     return {__shfl_sync(all, state.value, winner), __shfl_sync(all, state.low, winner),
             __shfl_sync(all, state.high, winner)};
   }

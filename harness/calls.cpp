@@ -37,7 +37,7 @@ Config default_config_for(const Workload& workload, const Problem& problem, cons
   if (workload.batch != 0) return default_batch_config(problem);
   if (workload.memory == Memory::device) return default_config(problem, device);
   const u32 chunk_bytes = default_chunk_bytes(problem, workload.memory);
-  Config config = default_config(first_chunk(problem, chunk_bytes), device);
+  Config config = detail::default_chunk_config(first_chunk(problem, chunk_bytes), device);
   config.streams = default_host_streams(workload.memory);
   config.chunk_bytes = chunk_bytes;
   return config;

@@ -97,7 +97,9 @@ cudaError_t run_call(Call& call, const Problem& shape, Fallback fallback) {
   };
   const bool settled = any_row<Configs, L, Op, T, E>(
       [&](const TunedRow& row) { return covers(row, shape, gpu->name) && settles(row.config); });
-  return settled || settles(fallback(gpu->limits)) ? status : cudaErrorInvalidConfiguration;
+  if (settled) return status;
+  const Config usual = fallback(gpu->limits);
+  return settles(usual) || settles(with_modest_block(usual)) ? status : cudaErrorInvalidConfiguration;
 }
 
 inline cudaError_t check_call(const Problem& problem, const Buffers& buffers, u32 result_alignment) {

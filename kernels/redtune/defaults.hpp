@@ -28,6 +28,12 @@ namespace detail {
 // No kernel takes more than 255 registers a thread, so a block of this size always fits.
 inline constexpr u32 default_threads = 256;
 
+// What takes the place of a default whose kernel has too many registers for its block.
+constexpr Config with_modest_block(Config config) {
+  config.block.x = lesser(config.block.x, default_threads);
+  return config;
+}
+
 // The largest power of two that is at most `value`, within [1, limit].
 constexpr u32 power_of_two_within(u64 value, u32 limit) {
   u32 power = 1;
@@ -42,16 +48,25 @@ constexpr Dim3 lanes_block(u32 lanes, u32 threads = default_threads) {
 // Enough to keep memory busy.
 constexpr u64 busy_threads(const DeviceLimits& device) { return u64{1024} * device.multiprocessors; }
 
-inline Config default_span(const Problem& problem) {
-  return {Variant::tagged,
-          {default_threads, 1, 1},
-          Grid::per_multiprocessor(problem.traits.state_bytes > 8 ? 12 : 32),
-          0,
-          1};
+inline Config span_config(const Problem& problem, u32 threads) {
+  const u32 blocks = problem.traits.state_bytes > 8 ? 12 * default_threads / threads : 24;
+  return {Variant::tagged, {threads, 1, 1}, Grid::per_multiprocessor(blocks), 0, 1};
 }
 
-inline Config default_whole(const Problem& problem) {
-  if (problem.rows <= 1 || problem.pitch == problem.columns) return default_span(problem);
+// A larger block pays if it takes a whole span in one trip, or if there would be many slots to gather.
+inline Config default_span(const Problem& problem, const DeviceLimits& device) {
+  const u32 state_bytes = problem.traits.state_bytes;
+  if (state_bytes > 24) return span_config(problem, default_threads);
+  const u64 span_bytes = read_bytes(problem) / greater<u64>(output_count(problem), 1);
+  const u64 one_trip = round_up(divide_up(span_bytes, u64{vector_bytes} * info(Variant::tagged).unroll), 128);
+  if (one_trip <= (state_bytes > 8 ? 512 : 1024)) {
+    return span_config(problem, greater(static_cast<u32>(one_trip), default_threads));
+  }
+  return span_config(problem, read_bytes(problem) < 64 * busy_threads(device) ? default_threads : 512);
+}
+
+inline Config default_whole(const Problem& problem, const DeviceLimits& device) {
+  if (problem.rows <= 1 || problem.pitch == problem.columns) return default_span(problem, device);
   const u32 lanes = power_of_two_within(problem.columns * problem.traits.element_bytes / 48, default_threads);
   return {Variant::pitched, lanes_block(lanes), Grid::per_multiprocessor(8), 0, 1};
 }
@@ -59,8 +74,15 @@ inline Config default_whole(const Problem& problem) {
 inline Config default_rows(const Problem& problem, const DeviceLimits& device) {
   const u64 row_bytes = problem.columns * problem.traits.element_bytes;
   const u64 pitch_bytes = problem.pitch * problem.traits.element_bytes;
-  const u64 few_rows = u64{device.multiprocessors} * (row_bytes < 524288 ? 5 : 8) / 2;
-  if (problem.rows < few_rows && row_bytes >= 32768) return default_span(problem);
+  if (row_bytes >= 524288 && problem.rows < u64{16} * device.multiprocessors) {
+    // With a block for each long row, the last wave would leave much of the GPU idle.
+    Config config = default_span(problem, device);
+    config.grid.count =
+        greater(config.grid.count, static_cast<u32>(6 * problem.rows / device.multiprocessors));
+    return config;
+  }
+  if (row_bytes >= 32768 && 2 * problem.rows < u64{5} * device.multiprocessors)
+    return default_span(problem, device);
   const u64 thread_bytes = problem.rows * row_bytes / busy_threads(device);
   const bool is_short = row_bytes < 32 ? thread_bytes >= 8 : row_bytes <= 768 && thread_bytes >= 128;
   if (is_short && pitch_bytes <= 2 * row_bytes) {
@@ -91,11 +113,20 @@ inline u32 column_lanes(u64 row_threads, const DeviceLimits& device) {
   return 32;
 }
 
+// For a matrix whose tiles of columns are enough to fill the GPU. Threads down it want many rows each, unless
+// the GPU would then stand idle. Staggered rows want wide tiles, since both neighbours read a tile's border.
+inline u32 wide_column_lanes(const ColumnReads& reads, u64 rows, const DeviceLimits& device) {
+  const u64 wanted = greater(rows / 32, lesser(rows / 4, busy_threads(device) / reads.row_threads()));
+  const u32 depth = power_of_two_within(wanted, reads.staggered() ? 4 : 8);
+  return default_threads / greater(depth, static_cast<u32>(reads.period()));
+}
+
 inline Config default_columns(const Problem& problem, const DeviceLimits& device) {
   const u64 row_bytes = problem.columns * problem.traits.element_bytes;
   const Config alone{Variant::columns_alone_x8, {64, 1, 1}, Grid::cover(), 0, 1};
   const u64 enough_bytes = problem.rows <= 4 ? 1024 : busy_threads(device) * (problem.rows <= 16 ? 1 : 8);
-  if (row_bytes >= enough_bytes) return alone;
+  // Alone, a thread takes three loads for four 16-bit elements, which tells over many rows.
+  if (row_bytes >= enough_bytes && (problem.traits.element_bytes != 2 || problem.rows <= 64)) return alone;
   // A small matrix is done soonest by threads with the fewest columns each.
   const bool small = problem.rows * row_bytes < 32 * busy_threads(device);
   const VariantInfo& variant = info(small ? Variant::columns_unaligned : Variant::columns_vector_x8);
@@ -104,12 +135,7 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
   const bool folds = problem.pitch == problem.columns && row_threads < 12;
   const bool wide = row_threads > u64{64} * device.multiprocessors;
   u32 lanes = folds ? default_threads : column_lanes(greater<u64>(row_threads, 1), device);
-  if (wide) {
-    // Threads down the matrix want many rows each, unless the GPU would then stand idle.
-    const u64 depth =
-        greater(problem.rows / 32, lesser(problem.rows / 4, busy_threads(device) / row_threads));
-    lanes = default_threads / power_of_two_within(greater(depth, reads.period()), 8);
-  }
+  if (wide) lanes = wide_column_lanes(reads, problem.rows, device);
   Config config{variant.id, lanes_block(lanes), wide ? Grid::cover() : Grid::resident(), 0, 1};
   const auto needed = [&] { return needed_shared_bytes(variant, config.block, problem); };
   while (needed() > device.max_block_shared_bytes && config.block.x > 1) config.block.x /= 2;
@@ -144,7 +170,7 @@ inline Config default_segments(const Problem& problem, const DeviceLimits& devic
 
 inline Config default_config(const Problem& problem, const DeviceLimits& device) {
   switch (problem.layout) {
-    case Layout::whole: return detail::default_whole(problem);
+    case Layout::whole: return detail::default_whole(problem, device);
     case Layout::rows: return detail::default_rows(problem, device);
     case Layout::columns: return detail::default_columns(problem, device);
     default: return detail::default_segments(problem, device);

@@ -14,6 +14,25 @@ struct LastAbove {
   __host__ __device__ i64 combine(i64 a, i64 b) const { return a < b ? b : a; }
 };
 
+// Counts its elements, by way of more registers than a thread of a 1024-thread block has.
+struct GreedyCount {
+  static constexpr int width = 80;
+  int stirs;  // 0, which the compiler cannot know.
+
+  __host__ __device__ u32 identity() const { return 0; }
+  __host__ __device__ u32 lift(float /*x*/) const { return 1; }
+  __host__ __device__ u32 combine(u32 a, u32 b) const { return a + b; }
+  __host__ __device__ i64 finish(u32 state, u64 /*count*/) const {
+    u32 words[width] = {state};
+    REDTUNE_NO_UNROLL
+    for (int stir = 0; stir < stirs; ++stir) {
+      REDTUNE_UNROLL
+      for (int i = 0; i < width; ++i) words[i] += words[(i + 1) % width] * words[(i + 7) % width] + 1;
+    }
+    return words[0];
+  }
+};
+
 namespace {
 
 template <class Configs, class Op, class T>
@@ -90,6 +109,14 @@ u32 compiled_architecture(u32 architecture) {
 cudaError_t find_last_above(float threshold, const float* input, u64 count, i64* output,
                             Workspace& workspace) {
   return reduce(LastAbove{threshold}, whole(input, count), output, workspace);
+}
+
+const void* greedy_kernel() {
+  return reinterpret_cast<const void*>(&reduce_kernel<Variant::tagged, Stage::main, GreedyCount, float>);
+}
+
+cudaError_t count_greedily(const float* input, u64 count, i64* output, Workspace& workspace) {
+  return reduce(GreedyCount{0}, whole(input, count), output, workspace);
 }
 
 }  // namespace redtune::test

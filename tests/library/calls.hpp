@@ -29,4 +29,8 @@ u32 compiled_architecture(u32 architecture);
 cudaError_t find_last_above(float threshold, const float* input, u64 count, i64* output,
                             Workspace& workspace);
 
+// Counts the elements with an operator that takes many registers.
+cudaError_t count_greedily(const float* input, u64 count, i64* output, Workspace& workspace);
+const void* greedy_kernel();
+
 }  // namespace redtune::test

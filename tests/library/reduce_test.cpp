@@ -58,6 +58,19 @@ TEST_F(Reduction, TakesAnOperatorOfTheUsersOwn) {
   EXPECT_EQ(last_above(3.5F), -1);
 }
 
+TEST_F(Reduction, AKernelTooLargeForTheDefaultBlockGetsASmallerOne) {
+  constexpr u64 count = 16384;  // One trip for a block of 1024 threads.
+  cudaFuncAttributes kernel{};
+  check(cudaFuncGetAttributes(&kernel, greedy_kernel()));
+  ASSERT_LT(kernel.maxThreadsPerBlock, 1024);
+  const DeviceBytes input(count * sizeof(float));
+  input.write(Bytes(input.size()));
+  const DeviceBytes output(sizeof(i64));
+  check(count_greedily(reinterpret_cast<float*>(input.data()), count, reinterpret_cast<i64*>(output.data()),
+                       workspace));
+  EXPECT_EQ(load_number(Type::i64, output.read().data()), count);
+}
+
 // These calls end before they reach the GPU, so they need none.
 class Arguments : public testing::Test {
  protected:

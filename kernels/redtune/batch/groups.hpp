@@ -13,7 +13,9 @@ constexpr bool serves_batches(const VariantInfo& variant) {
   return serves(variant, Layout::whole) && serves(variant, Layout::rows);
 }
 
-inline Config default_batch_config(const Problem& problem) { return detail::default_span(problem); }
+inline Config default_batch_config(const Problem& problem) {
+  return detail::span_config(problem, detail::default_threads);
+}
 
 struct BatchGroup {
   u64 first = 0;

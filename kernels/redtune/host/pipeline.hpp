@@ -26,6 +26,11 @@ struct HostTask {
   u32 chunk_bytes = 0;
 };
 
+// The bus is far slower than any block, so this takes one that is sure to fit.
+inline Config default_chunk_config(const Problem& part, const DeviceLimits& device) {
+  return with_modest_block(default_config(part, device));
+}
+
 // The plan for one chunk. The config's streams work on different chunks, and do not split one.
 inline Plan plan_chunk(Config config, const Problem& part, const DeviceLimits& device,
                        const KernelLimits& kernel = {}, const Buffers& buffers = {}) {
@@ -171,7 +176,7 @@ class Pipeline {
 
   cudaError_t launch(const Chunk& chunk, Buffers buffers, Lane& lane) const {
     const Problem part = chunker_.problem_of(chunk);
-    for (const std::optional<Config>& config : {task_.config, std::optional(default_config(part, device_))}) {
+    for (const auto& config : {task_.config, std::optional(default_chunk_config(part, device_))}) {
       if (!config) continue;
       Kernels kernels;
       REDTUNE_TRY(task_.find_kernels(config->variant, kernels));

@@ -125,8 +125,8 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
   const u64 row_bytes = problem.columns * problem.traits.element_bytes;
   const Config alone{Variant::columns_alone_x8, {64, 1, 1}, Grid::cover(), 0, 1};
   const u64 enough_bytes = problem.rows <= 4 ? 1024 : busy_threads(device) * (problem.rows <= 16 ? 1 : 8);
-  // Alone, a thread takes three loads for four 16-bit elements, which tells over many rows.
-  if (row_bytes >= enough_bytes && (problem.traits.element_bytes != 2 || problem.rows <= 64)) return alone;
+  // Over many rows, aligned vectors are worth the tree that they need.
+  if (row_bytes >= enough_bytes && problem.rows <= 256) return alone;
   // A small matrix is done soonest by threads with the fewest columns each.
   const bool small = problem.rows * row_bytes < 32 * busy_threads(device);
   const VariantInfo& variant = info(small ? Variant::columns_unaligned : Variant::columns_vector_x8);

@@ -117,11 +117,7 @@ class Pipeline {
       chunker_.write_offsets(chunk, reinterpret_cast<u32*>(pinned));
       REDTUNE_TRY(copy_in(device, pinned, (chunk.outputs + 1) * sizeof(u32), lane.stream));
     }
-    if (chunk.rows * chunk.columns > 0) {
-      REDTUNE_TRY(task_.memory == Memory::pinned ? send_pinned(chunk, device + elements_place_, lane.stream)
-                                                 : send_pageable(chunk, pinned + elements_place_,
-                                                                 device + elements_place_, lane.stream));
-    }
+    REDTUNE_TRY(send_elements(chunk, pinned + elements_place_, device + elements_place_, lane.stream));
     const bool direct = state_bytes(chunk) <= direct_state_bytes;
     const Buffers buffers{device + elements_place_, device, (direct ? pinned : device) + states_place_};
     REDTUNE_TRY(launch(chunk, buffers, lane));
@@ -136,42 +132,31 @@ class Pipeline {
     return cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream);
   }
 
-  // A chunk's stretches of neighbouring elements.
-  u64 runs_of(const Chunk& chunk) const { return chunk.columns == task_.problem.pitch ? 1 : chunk.rows; }
-
-  cudaError_t send_pinned(const Chunk& chunk, char* device, cudaStream_t stream) const {
+  cudaError_t send_elements(const Chunk& chunk, char* pinned, char* device, cudaStream_t stream) const {
+    if (chunk.rows * chunk.columns == 0) return cudaSuccess;
     const u64 element_bytes = task_.problem.traits.element_bytes;
     const u64 pitch = task_.problem.pitch;
-    const u64 runs = runs_of(chunk);
-    const u64 run_bytes = chunk.rows / runs * chunk.columns * element_bytes;
+    const u64 runs = chunk.columns == pitch ? 1 : chunk.rows;
+    const u64 run_elements = chunk.rows / runs * chunk.columns;
+    const u64 run_bytes = run_elements * element_bytes;
     const auto source = [&](u64 run) {
       return advance(task_.buffers.input, (chunk.first_element + run * pitch) * element_bytes);
     };
     constexpr u64 max_copy_pitch_bytes = 0x7fffffff;
-    if (runs > 1 && pitch * element_bytes <= max_copy_pitch_bytes) {
+    if (task_.memory == Memory::pinned && runs > 1 && pitch * element_bytes <= max_copy_pitch_bytes) {
       return cudaMemcpy2DAsync(device, run_bytes, source(0), pitch * element_bytes, run_bytes, runs,
                                cudaMemcpyHostToDevice, stream);
     }
     for (u64 run = 0; run < runs; ++run) {
-      REDTUNE_TRY(copy_in(device + run * run_bytes, source(run), run_bytes, stream));
-    }
-    return cudaSuccess;
-  }
-
-  cudaError_t send_pageable(const Chunk& chunk, char* pinned, char* device, cudaStream_t stream) const {
-    const u64 element_bytes = task_.problem.traits.element_bytes;
-    const u64 runs = runs_of(chunk);
-    const u64 run_elements = chunk.rows / runs * chunk.columns;
-    const u64 run_bytes = run_elements * element_bytes;
-    for (u64 run = 0; run < runs; ++run) {
-      const u64 first = chunk.first_element + run * task_.problem.pitch;
-      if (task_.read) {
-        task_.read(first, run_elements, pinned + run * run_bytes);
+      if (task_.memory == Memory::pinned) {
+        REDTUNE_TRY(copy_in(device + run * run_bytes, source(run), run_bytes, stream));
+      } else if (task_.read) {
+        task_.read(chunk.first_element + run * pitch, run_elements, pinned + run * run_bytes);
       } else {
-        std::memcpy(pinned + run * run_bytes, advance(task_.buffers.input, first * element_bytes), run_bytes);
+        std::memcpy(pinned + run * run_bytes, source(run), run_bytes);
       }
     }
-    return copy_in(device, pinned, runs * run_bytes, stream);
+    return task_.memory == Memory::pinned ? cudaSuccess : copy_in(device, pinned, runs * run_bytes, stream);
   }
 
   cudaError_t launch(const Chunk& chunk, Buffers buffers, Lane& lane) const {

@@ -58,12 +58,6 @@ T __shfl_xor_sync(unsigned mask, T value, int gap) {
 }
 
 template <class T>
-T __shfl_down_sync(unsigned mask, T value, unsigned gap) {
-  const unsigned lane = redtune::simt::lane();
-  return __shfl_sync(mask, value, lane + gap < 32 ? lane + gap : lane);
-}
-
-template <class T>
 T __shfl_up_sync(unsigned mask, T value, unsigned gap) {
   const unsigned lane = redtune::simt::lane();
   return __shfl_sync(mask, value, lane < gap ? lane : lane - gap);

@@ -73,6 +73,12 @@ TEST(Plan, CountsALongSegmentOnlyAgainstAFixedTeam) {
   EXPECT_LT(make_plan(default_config(segments, sm_90), segments, sm_90).serial_loads, 4U);
 }
 
+TEST(Plan, CountsTheTripsOfScalarLoadsByElements) {
+  const Problem row{Layout::rows, 1, 4096, 4096, 0, 0, f32_sum};
+  EXPECT_EQ(make_plan({Variant::rows_lanes, {32}}, row, sm_90).serial_loads, 8U);
+  EXPECT_EQ(make_plan({Variant::rows_scalars, {32}}, row, sm_90).serial_loads, 32U);
+}
+
 void expect_launchable(const Launch& launch, const DeviceLimits& device) {
   EXPECT_GE(volume(launch.grid), 1U);
   EXPECT_LE(launch.grid.x, device.max_grid.x);

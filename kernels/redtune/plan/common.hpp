@@ -46,6 +46,18 @@ inline std::string lanes_refusal(const Request& request) {
   return "needs block.x to divide a warp or be a multiple of one; it is " + text(lanes);
 }
 
+// What one lane of a row's or a segment's team loads at a time.
+constexpr u32 lane_batch_elements(const VariantInfo& variant, const Problem& problem) {
+  const bool scalars = variant.load == Load::row_scalars || variant.load == Load::segment_scalars;
+  return variant.unroll * (scalars ? 1 : pack_elements(problem.traits.element_bytes));
+}
+
+// A narrow team finds most of its loads in the cache line of the one before.
+inline u64 team_trip_elements(const Request& request) {
+  return greater<u64>(u64{request.config.block.x} * lane_batch_elements(request.variant, request.problem),
+                      128 / request.problem.traits.element_bytes);
+}
+
 // By integer arithmetic, since the buffers of a plan that is only inspected are null.
 template <class T = void>
 T* advance(const void* base, u64 bytes) {

@@ -14,11 +14,10 @@ inline Plan plan_rows(const Request& request) {
   if (!plan.refusal.empty()) return plan;
   const Problem& problem = request.problem;
   const u32 lanes = request.config.block.x;
-  const u32 element_bytes = problem.traits.element_bytes;
   u64 tile_rows = request.threads / lanes;
-  u64 tile_trips = problem.columns / (u64{lanes} * request.variant.unroll * pack_elements(element_bytes));
+  u64 tile_trips = problem.columns / team_trip_elements(request);
   if (request.variant.load == Load::row_tile) {
-    const u64 row_bytes = greater<u64>(1, problem.pitch * element_bytes);
+    const u64 row_bytes = greater<u64>(1, problem.pitch * problem.traits.element_bytes);
     tile_rows *= (request.config.shared_bytes - stage_slack_bytes) / row_bytes / tile_rows;
     tile_rows = greater<u64>(tile_rows, 1);
     tile_trips = 1;

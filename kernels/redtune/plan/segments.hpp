@@ -18,21 +18,13 @@ inline Launch segments_launch(const Request& request, Share share) {
   return launch;
 }
 
-// What one lane of a segment's team loads at a time.
-constexpr u32 lane_batch_elements(const VariantInfo& variant, const Problem& problem) {
-  return variant.unroll *
-         (variant.load == Load::segment_lanes ? pack_elements(problem.traits.element_bytes) : 1);
-}
-
 // Args::tile is the segments that a block takes at a time.
 inline Plan plan_segment_lanes(const Request& request) {
   Plan plan = refuse(lanes_refusal(request));
   if (!plan.refusal.empty()) return plan;
   const Problem& problem = request.problem;
   const u32 lanes = request.config.block.x;
-  // A narrow team finds most of its loads in the cache line of the one before.
-  const u64 trip_elements = greater<u64>(u64{lanes} * lane_batch_elements(request.variant, problem),
-                                         128 / problem.traits.element_bytes);
+  const u64 trip_elements = team_trip_elements(request);
   plan.serial_loads = problem.longest_segment / trip_elements;
   for_each_share(request, problem.rows, 1, plan, [&](Share share) {
     Launch launch = segments_launch(request, share);

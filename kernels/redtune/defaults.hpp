@@ -86,7 +86,8 @@ inline Config default_rows(const Problem& problem, const DeviceLimits& device) {
   const u64 thread_bytes = problem.rows * row_bytes / busy_threads(device);
   const bool is_short = row_bytes < 32 ? thread_bytes >= 8 : row_bytes <= 768 && thread_bytes >= 128;
   if (is_short && pitch_bytes <= 2 * row_bytes) {
-    const u32 lanes = power_of_two_within(pitch_bytes / 32, 8);
+    // A lane wants 64 bytes to outweigh its row's edges and tree, but lanes that far apart share banks.
+    const u32 lanes = power_of_two_within(pitch_bytes == 64 ? 2 : pitch_bytes / 64, 8);
     Config config{Variant::rows_staged, lanes_block(lanes, 128), Grid::cover(), 0, 1};
     const u64 tile_bytes = lesser<u64>(thread_bytes * 128, 8192) + stage_slack_bytes;
     config.shared_bytes = static_cast<u32>(
@@ -102,10 +103,12 @@ inline Config default_rows(const Problem& problem, const DeviceLimits& device) {
   return {Variant::rows_lanes, lanes_block(lanes, 128), Grid::cover(), 0, 1};
 }
 
-// Of 8, 16 and 32 lanes a row, those whose tiles share out best among two blocks a multiprocessor.
-inline u32 column_lanes(u64 row_threads, const DeviceLimits& device) {
+// Of 8, 16 and 32 lanes a row, those whose tiles share out best among two blocks a multiprocessor. A large
+// matrix repays the wider tile's longer ending.
+inline u32 column_lanes(u64 row_threads, u64 bytes, const DeviceLimits& device) {
   const u64 blocks = u64{2} * device.multiprocessors;
-  for (const u32 lanes : {16U, 32U, 8U}) {
+  const bool large = bytes >= 1024 * busy_threads(device);
+  for (const u32 lanes : {large ? 32U : 16U, large ? 16U : 32U, 8U}) {
     const u64 tiles = divide_up(row_threads, lanes);
     if (tiles <= blocks && blocks % tiles <= blocks / 4)
       return power_of_two_within(2 * row_threads - 1, lanes);
@@ -121,6 +124,13 @@ inline u32 wide_column_lanes(const ColumnReads& reads, u64 rows, const DeviceLim
   return default_threads / greater(depth, static_cast<u32>(reads.period()));
 }
 
+// Blocks that run for long drift apart, and no longer read the border between their tiles at the same time.
+// So they take about 1 MiB each. Six blocks a multiprocessor are whole waves, whether two or three fit.
+inline Grid tiled_column_grid(u64 bytes, const DeviceLimits& device) {
+  const auto blocks = static_cast<u32>(lesser<u64>((bytes >> 20) / device.multiprocessors, 24));
+  return blocks < 5 ? Grid::resident() : Grid::per_multiprocessor((blocks + 3) / 6 * 6);
+}
+
 inline Config default_columns(const Problem& problem, const DeviceLimits& device) {
   const u64 row_bytes = problem.columns * problem.traits.element_bytes;
   const Config alone{Variant::columns_alone_x8, {64, 1, 1}, Grid::cover(), 0, 1};
@@ -128,15 +138,17 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
   // Over many rows, aligned vectors are worth the tree that they need.
   if (row_bytes >= enough_bytes && problem.rows <= 256) return alone;
   // A small matrix is done soonest by threads with the fewest columns each.
-  const bool small = problem.rows * row_bytes < 32 * busy_threads(device);
+  const u64 bytes = problem.rows * row_bytes;
+  const bool small = bytes < 32 * busy_threads(device);
   const VariantInfo& variant = info(small ? Variant::columns_unaligned : Variant::columns_vector_x8);
   const ColumnReads reads(variant, problem);
   const u64 row_threads = reads.row_threads();
   const bool folds = problem.pitch == problem.columns && row_threads < 12;
   const bool wide = row_threads > u64{64} * device.multiprocessors;
-  u32 lanes = folds ? default_threads : column_lanes(greater<u64>(row_threads, 1), device);
+  u32 lanes = folds ? default_threads : column_lanes(greater<u64>(row_threads, 1), bytes, device);
   if (wide) lanes = wide_column_lanes(reads, problem.rows, device);
   Config config{variant.id, lanes_block(lanes), wide ? Grid::cover() : Grid::resident(), 0, 1};
+  if (!wide && row_threads > lanes) config.grid = tiled_column_grid(bytes, device);
   const auto needed = [&] { return needed_shared_bytes(variant, config.block, problem); };
   while (needed() > device.max_block_shared_bytes && config.block.x > 1) config.block.x /= 2;
   config.shared_bytes = static_cast<u32>(needed());

@@ -86,8 +86,9 @@ inline Config default_rows(const Problem& problem, const DeviceLimits& device) {
   const u64 thread_bytes = problem.rows * row_bytes / busy_threads(device);
   const bool is_short = row_bytes < 32 ? thread_bytes >= 8 : row_bytes <= 768 && thread_bytes >= 128;
   if (is_short && pitch_bytes <= 2 * row_bytes) {
-    // A lane wants 64 bytes to outweigh its row's edges and tree, but lanes that far apart share banks.
-    const u32 lanes = power_of_two_within(pitch_bytes == 64 ? 2 : pitch_bytes / 64, 8);
+    // A lane wants 64 bytes to outweigh its row's tree, but short rows of whole sectors share banks.
+    const u64 lane_bytes = pitch_bytes % 32 == 0 && pitch_bytes < 256 ? 32 : 64;
+    const u32 lanes = power_of_two_within(pitch_bytes / lane_bytes, 8);
     Config config{Variant::rows_staged, lanes_block(lanes, 128), Grid::cover(), 0, 1};
     const u64 tile_bytes = lesser<u64>(thread_bytes * 128, 8192) + stage_slack_bytes;
     config.shared_bytes = static_cast<u32>(

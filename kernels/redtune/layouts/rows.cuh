@@ -49,6 +49,7 @@ REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block blo
   const auto pitch = static_cast<u32>(args.pitch);
   const auto columns = static_cast<u32>(args.columns);
   const u32 band_rows = blockDim.y * blockDim.z;
+  const u32 longest_run = pitch % n == 0 ? few_elements<T> : most_by_words<T>;
   REDTUNE_NO_UNROLL
   for (u64 first = u64{blockIdx.x} * args.tile; first < args.rows; first += u64{gridDim.x} * args.tile) {
     const T* global = static_cast<const T*>(args.input) + first * args.pitch;
@@ -63,18 +64,20 @@ REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block blo
     };
     if (blockDim.x == 1 && columns < run_pack<T, false>) {
       fold_alone(columns % run_pack<T, false>);  // Shows the compiler that there is no whole pack.
-    } else if (blockDim.x == 1 && columns <= few_elements<T>) {
+    } else if (blockDim.x == 1 && columns <= longest_run) {
       fold_alone(columns);
     } else {
-      // Vectors pay once they outnumber the edges that they leave.
-      const bool by_vectors = (start | pitch | columns) % n == 0 || columns >= 4 * n * blockDim.x;
+      const u32 part = (columns + blockDim.x - 1) / blockDim.x;
+      const bool by_vectors = (start | pitch | columns) % n == 0 || part > longest_run;
+      const u32 before = lesser(threadIdx.x * part, columns);
       REDTUNE_NO_UNROLL
       for (u32 band = 0; band < rows; band += band_rows) {
         const u32 row = band + block.row;
         const Piece<T> piece{shared, start + row * pitch, row < rows ? columns : 0, 0};
-        const auto state = by_vectors
-                               ? fold_piece<n>(op, piece, threadIdx.x, blockDim.x)
-                               : fold_piece<pack_elements(sizeof(T), 4)>(op, piece, threadIdx.x, blockDim.x);
+        const Piece<T> run{shared, piece.first + before, row < rows ? lesser(part, columns - before) : 0,
+                           before};
+        const auto state =
+            by_vectors ? fold_piece(op, piece, threadIdx.x, blockDim.x) : fold_run<false>(op, run);
         finish_row(args, op, state, first + row, columns, row < rows, block);
       }
     }

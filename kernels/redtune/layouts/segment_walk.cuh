@@ -87,7 +87,7 @@ class ShareWalk {
       const u32 count = lesser<u32>(args_.tile / sizeof(T) - start, open_.end - place_);
       stage(dynamic_shared<T>() + start, input() + place_, count, block_);
       const Piece<T> piece{dynamic_shared<T>(), start, count, done_};
-      running.add(op_, fold_piece<pack_elements(sizeof(T))>(op_, piece, block_.rank, block_.threads));
+      running.add(op_, fold_piece(op_, piece, block_.rank, block_.threads));
       __syncthreads();
       done_ += count;
       place_ += static_cast<int>(count);

@@ -73,15 +73,14 @@ REDTUNE_DEVICE StateOf<Op> fold_by_crews(const Op& op, Piece<T> piece, u32 owner
 template <bool Vectors, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_pieces(const Op& op, Piece<T> piece, u32 lane) {
   constexpr int most_crews = 12;
-  constexpr u32 most_by_words = few_elements<T> + (sizeof(T) == 1 ? 96 : 48);
   const auto lanes_where = [](bool condition) { return __ballot_sync(all_lanes, condition ? 1 : 0); };
   u32 cutoff = few_elements<T>;
   u32 long_ones = lanes_where(piece.count > cutoff);
   if (long_ones == 0) return fold_run<false>(op, piece);
 
   const bool collide = __popc(long_ones & lanes_where(piece.count * sizeof(T) % 32 == 0)) > most_crews;
-  if (lanes_where(piece.count > most_by_words) == 0) {
-    cutoff = most_by_words;
+  if (lanes_where(piece.count > most_by_words<T>) == 0) {
+    cutoff = most_by_words<T>;
     long_ones = 0;
   }
   REDTUNE_NO_UNROLL
@@ -92,10 +91,10 @@ REDTUNE_DEVICE StateOf<Op> fold_pieces(const Op& op, Piece<T> piece, u32 lane) {
   Piece<T> alone = piece;
   if (piece.count > cutoff) alone.count = 0;
   StateOf<Op> state = op.identity();
-  if (cutoff <= most_by_words && !(Vectors && collide)) {
+  if (cutoff <= most_by_words<T> && !(Vectors && collide)) {
     state = fold_run<false>(op, alone);
   } else if constexpr (Vectors) {
-    state = fold_piece<pack_elements(sizeof(T))>(op, alone, 0, 1);
+    state = fold_piece(op, alone, 0, 1);
   } else {
     state = fold_run<true>(op, alone);
   }

@@ -42,6 +42,10 @@ struct Piece {
 template <class T>
 inline constexpr u32 few_elements = greater<u32>(16, 64 / sizeof(T)) - 1;
 
+// Nor is one of up to this many, as long as the lanes' words fall on different banks.
+template <class T>
+inline constexpr u32 most_by_words = few_elements<T> + (sizeof(T) == 1 ? 96 : 48);
+
 // Reads a piece by packs of N at any alignment. Narrow elements are cut out of aligned words.
 template <class T, int N>
 struct PackReader {
@@ -92,14 +96,15 @@ REDTUNE_DEVICE StateOf<Op> fold_run(const Op& op, Piece<T> piece) {
   return fold_last(op, accumulator, tail, piece.count % n, piece.first_index, 1);
 }
 
-// The share of one of `lanes` threads, by reads of N elements.
-template <int N, class Op, class T>
+// The share of one of `lanes` threads, by 16-byte reads.
+template <class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_piece(const Op& op, Piece<T> piece, u32 lane, u32 lanes) {
-  const Peel<N, u32> peel(piece.first, piece.count);
+  constexpr int n = pack_elements(sizeof(T));
+  const Peel<n, u32> peel(piece.first, piece.count);
   const T* data = piece.stage + piece.first;
-  const auto* packs = reinterpret_cast<const Pack<T, N>*>(data + peel.head);
-  const auto index_of = [&](u32 pack) { return piece.first_index + peel.head + pack * N; };
-  Accumulator<Op, T, N> accumulator;
+  const auto* packs = reinterpret_cast<const Pack<T, n>*>(data + peel.head);
+  const auto index_of = [&](u32 pack) { return piece.first_index + peel.head + pack * n; };
+  Accumulator<Op, T, n> accumulator;
   accumulator.start(op);
   REDTUNE_NO_UNROLL
   for (u32 first = lane; first < peel.packs; first += 4 * lanes) {
@@ -107,11 +112,11 @@ REDTUNE_DEVICE StateOf<Op> fold_piece(const Op& op, Piece<T> piece, u32 lane, u3
       // One compensated addition for the four.
       StateOf<Op> sum = op.identity();
       for_four(first, peel.packs, lanes,
-               [&](u32 i) { sum = op.combine(sum, lift_pack(op, Pack<T, N>(packs[i]), index_of(i), 1)); });
+               [&](u32 i) { sum = op.combine(sum, lift_pack(op, Pack<T, n>(packs[i]), index_of(i), 1)); });
       accumulator.running.add(op, sum);
     } else {
       for_four(first, peel.packs, lanes,
-               [&](u32 i) { accumulator.add(op, Pack<T, N>(packs[i]), index_of(i), 1); });
+               [&](u32 i) { accumulator.add(op, Pack<T, n>(packs[i]), index_of(i), 1); });
     }
   }
   StateOf<Op> state = accumulator.state(1);

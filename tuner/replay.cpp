@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
 #include "tuner/search/space.hpp"
@@ -78,11 +77,17 @@ class Replay final : public harness::Measurer {
   }
 
   std::vector<Outcome> measure(const harness::Batch& batch) override {
-    const bool beside_floor = std::ranges::count(batch.subjects, Subject::Kind::floor, &Subject::kind) > 0;
+    const auto floor = std::ranges::find(batch.subjects, Subject::Kind::floor, &Subject::kind);
     std::vector<Outcome> outcomes;
     outcomes.reserve(batch.subjects.size());
-    for (const Subject& subject : batch.subjects)
-      outcomes.push_back(play(subject, batch.samples, beside_floor));
+    for (auto subject = batch.subjects.begin(); subject != batch.subjects.end(); ++subject) {
+      // The config after the floor is the library's default. The recording's may have been another, so its
+      // time is lent to no candidate.
+      const bool is_default = subject > floor && subject->kind == Subject::Kind::candidate;
+      outcomes.push_back(is_default && current_->library_default
+                             ? played(*current_->library_default, batch.samples)
+                             : play(*subject, batch.samples, floor != batch.subjects.end()));
+    }
     return outcomes;
   }
 
@@ -94,7 +99,7 @@ class Replay final : public harness::Measurer {
     return plan.refusal.empty() ? std::optional(launch_signature(*config, plan)) : std::nullopt;
   }
 
-  // The winner and the library's default were timed twice: among the candidates, and again beside the floor.
+  // The winner was timed twice: among the candidates, and again beside the floor.
   [[nodiscard]] Outcome play(const Subject& subject, u32 samples, bool beside_floor) const {
     switch (subject.kind) {
       case Subject::Kind::floor: return played(current_->floor, samples);
@@ -108,11 +113,6 @@ class Replay final : public harness::Measurer {
     if (recorded != by_launches_.end() && !beside_floor) return played(*recorded->second, samples);
     if (current_->best && signature == signature_of(current_->best->config))
       return played(current_->best->timing, samples);
-    const Config usual =
-        harness::default_config_for(current_->workload, prepared_.problem, recording_.device.limits);
-    if (current_->library_default && signature == signature_of(harness::candidate_of(usual))) {
-      return played(*current_->library_default, samples);
-    }
     return recorded == by_launches_.end() ? missing() : played(*recorded->second, samples);
   }
 

@@ -1,4 +1,5 @@
 // Replay, shards, merging and the header's rows.
+#include "redtune/defaults.hpp"
 #include "tests/tuner/support.hpp"
 #include "tuner/merge.hpp"
 #include "tuner/output/header.hpp"
@@ -37,6 +38,19 @@ TEST(Replay, InventsNothing) {
   EXPECT_EQ(run_on(*replay, wider).report.workloads.at(0).candidates.at(1).verdict, Verdict::skipped);
   EXPECT_THAT([&] { run_on(*replay, job_of({"3Mi"})); },
               is_rejected_with("the recording lacks whole/sum/f32/3145728"));
+}
+
+TEST(Replay, LendsTheRecordedDefaultsTimeToNoCandidate) {
+  const Axes narrow{{Variant::tagged}, parse_blocks("64"), parse_grids("1sm")};
+  Gpu gpu;
+  const Report recorded = run_on(gpu, job_of({"16Mi"}, narrow)).report;
+  const WorkloadResult& before = recorded.workloads.at(0);
+  Axes wider = narrow;
+  wider.configs = {default_config(before.problem, recorded.device.limits)};
+  const Report replayed = run_on(*open_replay(recorded), job_of({"16Mi"}, wider)).report;
+  EXPECT_EQ(winners_of(replayed), winners_of(recorded));
+  EXPECT_EQ(replayed.workloads.at(0).library_default.value_or(Timing{}).time_us,
+            before.library_default.value_or(Timing{}).time_us);
 }
 
 TEST(Merge, RestoresTheUnshardedRunFromAnyOrder) {

@@ -17,8 +17,8 @@ struct Configs {
        ::redtune::Type::f32,
        {1u, 1u},
        {11184811u, 25165824u},
-       {::redtune::Variant::tagged, {512, 1, 1}, ::redtune::Grid::per_multiprocessor(24), 0, 1},
-       26.528,
+       {::redtune::Variant::tagged, {768, 1, 1}, ::redtune::Grid::cover(), 0, 1},
+       25.920,
        "measured on whole/sum/f32/16777216"},
   };
 };

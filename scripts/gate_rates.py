@@ -6,6 +6,7 @@ Every run is a fresh process. Its verdicts and samples are kept in the output fo
 
 import argparse
 import json
+import math
 import subprocess
 import sys
 import time
@@ -98,6 +99,7 @@ class Planter:
     def calibrate(self, tree: Path, wanted: float) -> float:
         """Find the spin that costs `wanted`, and return what a fresh measurement says that it costs."""
         cycles = wanted * self.cycles_per_run
+        too_few, too_many = 0.0, math.inf
         for step in range(CALIBRATION_STEPS):
             self.plant(tree, max(1, round(cycles)))
             # No slow-down comes near this threshold, so one process settles it.
@@ -105,7 +107,10 @@ class Planter:
             print(f"a spin of {cycles:.0f} cycles costs {found:.2%}", file=sys.stderr)
             if abs(found - wanted) <= CALIBRATION_TOLERANCE * wanted:
                 break
-            cycles *= wanted / max(found, wanted / 4)
+            too_few, too_many = (cycles, too_many) if found < wanted else (too_few, cycles)
+            # The cost is far from proportional to the spin, so bisect once both sides are known.
+            bracketed = too_few > 0 and too_many < math.inf
+            cycles = (too_few + too_many) / 2 if bracketed else cycles * wanted / max(found, wanted / 4)
         # On its threshold the case is borderline, so the gate takes all the processes that it may.
         return self.slowdown(tree, "planted", threshold=wanted)
 

@@ -213,6 +213,17 @@ TEST_F(LiveGate, AnotherGpuCannotBeJudged) {
   expect_unjudged("another GPU");
 }
 
+TEST_F(LiveGate, AnotherCardIsBlamedForNoMoreThanCardsDiffer) {
+  world.truth.device.uuid = "GPU-1";
+  EXPECT_EQ(exit_status(gate()), 0);
+  world.planted = 0.1;
+  EXPECT_EQ(exit_status(gate()), 1);
+  world.planted = 0.035;
+  expect_unjudged("from another card");
+  rig.settings.kernel_dirs = {"", "old"};
+  EXPECT_EQ(exit_status(gate()), 1);
+}
+
 TEST_F(LiveGate, AReplayedBaselineCannotBeJudged) {
   baseline.report.replayed = true;
   expect_unjudged("replayed");

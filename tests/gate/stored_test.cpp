@@ -63,6 +63,15 @@ TEST_F(StoredReports, TheThresholdDecides) {
   expect(0, "4 same");
 }
 
+TEST_F(StoredReports, ASmallSlowdownOnAnotherCardCannotBeJudged) {
+  after.device.uuid = "GPU-1";
+  expect(0, "The card was GPU-0 and is now GPU-1");
+  new_time(3) = steady(340 * 1.05);
+  expect(3, "from another card");
+  new_time(3) = steady(340 * 1.07);
+  expect(1, "REGRESSION");
+}
+
 TEST_F(StoredReports, AShortKernelHasAnAbsoluteFloor) {
   new_time(0) = steady(5.35);
   expect(0, "+7.0%");

@@ -74,6 +74,13 @@ void require_comparable(const Baseline& baseline, const harness::Device& device,
   }
 }
 
+void note_card(const Baseline& baseline, const harness::Device& device, Findings& findings) {
+  if (baseline.report.device.uuid == device.uuid || findings.rules.other_card) return;
+  findings.rules.other_card = true;
+  findings.notes.push_back(fmt::format("The card was {} and is now {}. Only --against is exact across cards.",
+                                       baseline.report.device.uuid, device.uuid));
+}
+
 std::vector<Run> runs_of(const WorkloadResult& result) {
   if (!result.best || result.best->timing.samples_us.empty()) return {};
   std::vector<Run> runs;

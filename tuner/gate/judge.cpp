@@ -45,10 +45,13 @@ Judgement judge(const Evidence& evidence, const Rules& rules) {
   const std::string amount =
       fmt::format("{:+.3g} ± {:.2g} µs, where {:.3g} µs is allowed", change.by_us, margin, allowed_us);
   if (counts && change.by_us > 0) {
-    judgement.decision = Decision::slower;
-    judgement.cause = amount;
+    const double card_us = rules.other_card ? card_spread * change.before_us : 0;
+    const bool is_code = change.by_us > allowed_us + card_us;
+    judgement.decision = is_code ? Decision::slower : Decision::unjudged;
+    judgement.cause = is_code ? amount : "the baseline is from another card, which may explain " + amount;
     // One odd process must not fail a build.
-    judgement.settled = change.by_us - margin > allowed_us && evidence.after.size() > 1;
+    judgement.settled =
+        change.by_us - margin > allowed_us + (is_code ? card_us : 0) && evidence.after.size() > 1;
   } else if (change.by_us <= allowed_us && change.by_us + margin <= 2 * allowed_us) {
     judgement.decision = counts ? Decision::faster : Decision::same;
   } else {

@@ -20,11 +20,15 @@ struct Tolerance {
 // As large as the offset between processes, so that no alarm rests on the control alone.
 inline constexpr double gpu_min_change_us = 0.4;
 
+// How much longer one card may take than another of its model. Among H100s it is up to 3.4%.
+inline constexpr double card_spread = 0.04;
+
 struct Rules {
   double threshold = 0;
   double min_change_us = 0;
   ProcessNoise noise;
-  size_t workloads = 1;  // They share the risk of a false alarm.
+  size_t workloads = 1;     // They share the risk of a false alarm.
+  bool other_card = false;  // The stored times are from another card of the same model.
 };
 
 Rules gpu_rules(const Tolerance& tolerance, size_t workloads);

@@ -5,7 +5,7 @@
 namespace redtune::tuner::gate {
 
 Findings measure_and_compare(const Baseline& baseline, const Rig& rig, const Tolerance& tolerance) {
-  const bool paired = rig.settings.kernel_dirs.size() > 1;
+  const bool paired = rig.is_paired();
   Findings findings = open_findings(baseline, tolerance);
   findings.title = fmt::format("{} against {}", baseline.report.device.name,
                                paired ? "the kernels in " + rig.settings.kernel_dirs[1] : baseline.file);

@@ -87,6 +87,7 @@ std::unique_ptr<harness::Measurer> Session::start_process() {
   auto measurer = rig_.open(rig_.settings);
   machine_ = measurer->machine();
   require_comparable(baseline_, machine_.device, rig_.settings.warm_cache);
+  if (!rig_.is_paired()) note_card(baseline_, machine_.device, findings_);
   environment_.driver = machine_.driver;
   environment_.toolkit = machine_.toolkit;
   environment_.source_hash = machine_.source_hashes.at(0);

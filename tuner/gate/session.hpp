@@ -11,8 +11,10 @@ namespace redtune::tuner::gate {
 struct Rig {
   // Each call must start a fresh process.
   std::function<std::unique_ptr<harness::Measurer>(const harness::Settings&)> open;
-  // With a second kernel folder, that holds the old kernels, and the baseline's times are not used.
   harness::Settings settings;
+
+  // A second kernel folder holds the old kernels, and the baseline's times are not used.
+  [[nodiscard]] bool is_paired() const { return settings.kernel_dirs.size() > 1; }
 };
 
 struct Job {

@@ -75,6 +75,7 @@ Findings compare_reports(const Baseline& baseline, const Baseline& candidate, co
     require_measured(baseline);
     require_measured(candidate);
     require_comparable(baseline, candidate.report.device, candidate.report.environment.warm_cache);
+    note_card(baseline, candidate.report.device, findings);
   };
   match_up(
       findings, candidate.report.workloads, require, [&](Finding& finding, const WorkloadResult& result) {

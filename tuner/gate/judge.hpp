@@ -20,7 +20,7 @@ struct Tolerance {
 // As large as the offset between processes, so that no alarm rests on the control alone.
 inline constexpr double gpu_min_change_us = 0.4;
 
-// How much longer one card may take than another of its model. Among H100s it is up to 3.4%.
+// How much longer one card may take than another of its model. Among H100s it is up to 3.7%.
 inline constexpr double card_spread = 0.04;
 
 struct Rules {

@@ -99,7 +99,7 @@ void add_findings(WorkloadResult& result, const Space& space) {
 
 std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Pool& ties) {
   bench.progress.step(space.name, "confirming", 0, 1);
-  std::vector<Subject> subjects;
+  std::vector<Subject> subjects;  // A replay tells the winner from the default by their sides of the floor.
   if (!ties.empty()) subjects.push_back({.candidate = candidate_of(space.trials[ties.front()])});
   subjects.push_back({.kind = Subject::Kind::floor});
   subjects.push_back({.kind = Subject::Kind::empty});

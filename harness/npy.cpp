@@ -67,6 +67,7 @@ FileArray view_npy(std::string_view contents, std::optional<Type> given) {
           .shape = header.shape,
           .fortran_order = header.fortran_order,
           .big_endian = header.dtype.starts_with('>') && bytes_of(type) > 1,
+          .boolean = header.dtype.ends_with("b1"),
           .bytes = contents.substr(0, bytes)};
 }
 
@@ -122,8 +123,7 @@ void copy_sized(const FileArray& array, u64 first, u64 count, char* destination)
       }
     }
   }
-  if (!array.big_endian) return;
-  for (u64 i = 0; i < count; ++i) std::reverse(destination + i * Bytes, destination + (i + 1) * Bytes);
+  decode_elements(array, count, destination);
 }
 
 template <class T>
@@ -195,8 +195,15 @@ FileArray transposed(FileArray array) {
 }
 
 bool is_usable_in_place(const FileArray& array) {
-  return is_in_c_order(array) && !array.big_endian &&
+  return is_in_c_order(array) && !array.big_endian && !array.boolean &&
          reinterpret_cast<std::uintptr_t>(array.bytes.data()) % bytes_of(array.type) == 0;
+}
+
+void decode_elements(const FileArray& array, u64 count, void* elements) {
+  char* const bytes = static_cast<char*>(elements);
+  if (array.boolean) std::transform(bytes, bytes + count, bytes, [](char byte) { return byte != 0; });
+  const u64 size = bytes_of(array.type);
+  for (u64 i = 0; array.big_endian && i < count; ++i) std::reverse(bytes + i * size, bytes + (i + 1) * size);
 }
 
 void copy_elements(const FileArray& array, u64 first, u64 count, void* destination) {
@@ -220,6 +227,7 @@ std::string format_npy(Type type, const std::vector<u64>& shape, const void* ele
 std::vector<i64> read_offsets(const std::string& path, u64 elements) {
   const FileArray array = open_array(path);
   return naming_the_file(path, [&] {
+    if (array.boolean) throw InputError("offsets must be integers, not bool");
     switch (array.type) {
       case Type::i8: return checked_offsets<std::int8_t>(array, elements);
       case Type::u8: return checked_offsets<std::uint8_t>(array, elements);

@@ -18,6 +18,7 @@ struct FileArray {
   std::vector<u64> shape;  // Empty for a scalar.
   bool fortran_order = false;
   bool big_endian = false;
+  bool boolean = false;                 // Any byte but 0 reads as 1.
   std::string_view bytes;               // The elements as they are stored.
   std::shared_ptr<const void> mapping;  // Keeps `bytes` valid.
 };
@@ -39,6 +40,9 @@ FileArray transposed(FileArray array);
 
 // Whether `bytes` already holds aligned, native elements in C order.
 bool is_usable_in_place(const FileArray& array);
+
+// Turns `count` elements as the file stores them into native ones, in place.
+void decode_elements(const FileArray& array, u64 count, void* elements);
 
 // Elements [first, first + count) in C order and native byte order, however the file stores them.
 void copy_elements(const FileArray& array, u64 first, u64 count, void* destination);

@@ -4,7 +4,9 @@
 
 #include "harness/data/tallies.hpp"
 #include "harness/dispatch.hpp"
+#include "harness/element_values.hpp"
 #include "harness/parallel.hpp"
+#include "harness/user/numbers.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -51,6 +53,13 @@ class Walker {
     }
   }
 
+  // An output's first element, or the background of spiked data.
+  V typical_of(u64 output) const {
+    const Reach range = reach(output);
+    if (range.length == 0) return 0;
+    return elements_ == nullptr ? value_at(pattern_, range.first) : element_at(range.first);
+  }
+
  private:
   Reach reach(u64 output) const {
     return reach_of(problem_.layout, problem_.rows, problem_.columns, offsets_.data(), output);
@@ -64,7 +73,7 @@ class Walker {
 
   V element_at(u64 index) const {
     return with_type(pattern_.type, [&]<class T>(T) {
-      return static_cast<V>(widen(static_cast<const T*>(elements_)[index]));
+      return value_of_element<V>(static_cast<const T*>(elements_)[index]);
     });
   }
 
@@ -100,35 +109,32 @@ void answer_all(std::string_view op, const Problem& problem, std::span<const i64
                 const Pattern& pattern, const void* elements, const Take& take) {
   const Walker<V> walker(problem, offsets, pattern, elements);
   const auto walk = [&](auto tally) { walker.walk([&](u64) { return tally; }, take); };
-  const double roundoff = std::ldexp(1.0, -precision_bits(result_format(op, pattern.type).type));
+  const Precision precision =
+      result_format(op, pattern.type).type == Type::f32 ? Precision::of<float>() : Precision::of<double>();
   const bool exact = pattern.kind == Pattern::Kind::small || pattern.kind == Pattern::Kind::spike;
   const auto extreme = [&](bool highest) {
     return with_type(pattern.type, [&]<class T>(T) {
-      return Extreme<V>{highest, static_cast<V>(highest ? extreme_of<T, false>() : extreme_of<T, true>())};
+      return Extreme<V>{highest, static_cast<V>(end_of_range<T>(!highest))};
     });
   };
 
   if (op == "count") return walk(NonZeros<V>{});
-  if (op == "norm") return walk(SquareSum<V, Big>{roundoff});
+  if (op == "norm") return walk(SquareSum<V, Big>{precision});
   if (op == "minmax") return walk(BothExtremes<V>{extreme(false), extreme(true)});
   if (op.ends_with("min") || op.ends_with("max")) return walk(extreme(op.ends_with("max")));
   if (op == "var") {
-    std::vector<Big> means(output_count(problem));
-    walker.walk([](u64) { return RealSum<V, Big>{true, false, 0}; },
-                [&](u64 output, const Answer& mean) { means[output] = static_cast<Big>(mean.value); });
-    return walker.walk([&](u64 output) { return Spread<V, Big>{roundoff, means[output]}; }, take);
+    std::vector<Big> centres(output_count(problem));
+    const auto start = [&](u64 output) {
+      return Spread<V, Big>{precision, walker.typical_of(output), centres[output]};
+    };
+    walker.walk(start,
+                [&](u64 output, const Answer& first) { centres[output] = static_cast<Big>(first.second); });
+    return walker.walk(start, take);
   }
   if constexpr (std::is_integral_v<V>) {
     if (op == "sum") return walk(IntegerSum<V>{});
   }
-  walk(RealSum<V, Big>{op == "mean", exact, roundoff});
-}
-
-void store(Type type, long double value, char* to) {
-  with_type(type, [&]<class T>(T) {
-    const T narrowed = narrow<T>(static_cast<Wide<T>>(value));
-    std::memcpy(to, &narrowed, sizeof(T));
-  });
+  walk(RealSum<V, Big>{op == "mean", exact, precision});
 }
 
 }  // namespace
@@ -144,12 +150,13 @@ Expected reference(std::string_view op, const Problem& problem, std::span<const 
   expected.tolerances.resize(rounded ? output_count(problem) : 0);
   const Take take = [&](u64 output, const Answer& answer) {
     char* result = expected.results.data() + output * format.bytes();
-    store(format.type, answer.value, result);
-    if (format.values == 2) store(format.type, answer.second, result + format.value_bytes);
+    store_number(format.type, answer.value, result);
+    if (format.values == 2) store_number(format.type, answer.second, result + format.value_bytes);
     if (format.indexed) std::memcpy(result + 8, &answer.index, sizeof answer.index);
     if (rounded) expected.tolerances[output] = answer.tolerance;
   };
   if (pattern.type == Type::f64) {
+    static_assert(std::numeric_limits<long double>::max_exponent > 4096, "it must hold a double's square");
     answer_all<double, long double>(op, problem, offsets, pattern, elements, take);
   } else if (is_real(pattern.type)) {
     answer_all<double, double>(op, problem, offsets, pattern, elements, take);

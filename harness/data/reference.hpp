@@ -13,7 +13,8 @@ namespace redtune::harness {
 
 struct Expected {
   std::vector<char> results;
-  std::vector<double> tolerances;  // One an output; empty where results must be equal.
+  // One an output; empty where results must be equal. Negated where a sum may overflow on its way.
+  std::vector<double> tolerances;
 };
 
 // `elements`, which have no padding, take the place of the pattern's values.

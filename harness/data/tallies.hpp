@@ -2,6 +2,7 @@
 // the tally of later elements, and gives an Answer. V is double, i64 or u64; Big is wider than the result.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <type_traits>
@@ -21,6 +22,19 @@ struct Answer {
 // How many unit roundoffs a float result may be off by.
 inline constexpr double allowed_roundings = 64;
 
+// Of a float result.
+struct Precision {
+  double roundoff;
+  double least;  // The smallest denormal, which is the spacing of all of them.
+  double largest;
+
+  template <class F>
+  static Precision of() {
+    using Limits = std::numeric_limits<F>;
+    return {Limits::epsilon() / 2, Limits::denorm_min(), Limits::max()};
+  }
+};
+
 template <class V>
 struct IntegerSum {
   u64 total = 0;
@@ -39,7 +53,7 @@ template <class V, class Big>
 struct RealSum {
   bool mean;
   bool exact;  // Whether every order of adding gives the same sum.
-  double roundoff;
+  Precision precision;
   Big total = 0;
   Big size = 0;
 
@@ -54,43 +68,53 @@ struct RealSum {
   }
   Answer answer(u64 count) const {
     const Big slack = (exact ? 0 : allowed_roundings * size) + (mean ? 4 * std::abs(total) : 0);
-    const Big divisor = mean ? static_cast<Big>(count) : 1;
-    return {total / divisor, 0, 0, static_cast<double>(slack * roundoff / divisor)};
+    if (mean) {
+      const auto n = static_cast<Big>(count);
+      return {total / n, 0, 0, static_cast<double>(slack * precision.roundoff / n) + precision.least};
+    }
+    // Terms that cancel can overflow in one order and not in another.
+    const bool may_overflow = std::isfinite(size) && size > precision.largest && size != std::abs(total);
+    return {total, 0, 0, static_cast<double>(slack * precision.roundoff) * (may_overflow ? -1 : 1)};
   }
 };
 
 template <class V, class Big>
 struct SquareSum {
-  double roundoff;
+  Precision precision;
   Big total = 0;
 
   void add(V x, u64 /*index*/, u64 repeats) { total += static_cast<Big>(x) * x * static_cast<i64>(repeats); }
   void merge(const SquareSum& later) { total += later.total; }
   Answer answer(u64 /*count*/) const {
     const Big norm = std::sqrt(total);
-    return {norm, 0, 0, static_cast<double>(allowed_roundings * roundoff * norm)};
+    return {norm, 0, 0, static_cast<double>(allowed_roundings * precision.roundoff * norm) + precision.least};
   }
 };
 
-// The second of two passes: `centre` is the mean.
+// The variance, in two passes. Distances are taken from an element first, so that a large offset rounds
+// nothing. The first pass has no `centre`, and gives it as Answer::second.
 template <class V, class Big>
 struct Spread {
-  double roundoff;
-  Big centre;
-  Big total = 0;
+  Precision precision;
+  V origin;
+  Big centre;  // The mean, less `origin`.
+  Big distances = 0;
+  Big squares = 0;
 
   void add(V x, u64 /*index*/, u64 repeats) {
-    total += (x - centre) * (x - centre) * static_cast<i64>(repeats);
+    const Big distance = (static_cast<Big>(x) - static_cast<Big>(origin)) - centre;
+    distances += distance * static_cast<i64>(repeats);
+    squares += distance * distance * static_cast<i64>(repeats);
   }
-  void merge(const Spread& later) { total += later.total; }
+  void merge(const Spread& later) {
+    distances += later.distances;
+    squares += later.squares;
+  }
   Answer answer(u64 count) const {
-    const Big variance = total / static_cast<Big>(count);
-    // No method that rounds its means to doubles can place the centre better than this.
-    const Big drift = allowed_roundings * 0x1p-53 * std::abs(centre);
-    // The library promises a variance in doubles to 2^-40.
-    const double relative = greater(4 * allowed_roundings * roundoff, 0x1p-40);
-    const Big tolerance = relative * variance + drift * (drift + 2 * std::sqrt(variance));
-    return {variance, 0, 0, static_cast<double>(tolerance)};
+    const Big variance = squares / static_cast<Big>(count);
+    const double relative = std::max(allowed_roundings * precision.roundoff, 0x1p-40);
+    return {variance, distances / static_cast<Big>(count), 0,
+            static_cast<double>(relative * variance) + 4 * precision.least};
   }
 };
 

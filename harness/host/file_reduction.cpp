@@ -62,12 +62,10 @@ std::function<void(u64, u64, void*)> reader_of(const std::string& path, const Fi
   const auto file = std::make_shared<Descriptor>(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (file->get() < 0) throw InputError(fmt::format("{}: {}", path, errno_message()));
   const auto start = static_cast<u64>(array.bytes.data() - static_cast<const char*>(array.mapping.get()));
-  return [path, file, start, type = array.type, swapped = array.big_endian](u64 first, u64 count, void* to) {
-    const u64 size = bytes_of(type);
+  return [path, file, start, array](u64 first, u64 count, void* to) {
+    const u64 size = bytes_of(array.type);
     read_bytes_at(path, *file, start + first * size, count * size, to);
-    for (u64 i = 0; swapped && i < count; ++i) {
-      std::reverse(static_cast<char*>(to) + i * size, static_cast<char*>(to) + (i + 1) * size);
-    }
+    decode_elements(array, count, to);
   };
 }
 

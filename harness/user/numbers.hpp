@@ -4,20 +4,21 @@
 #include <cstring>
 
 #include "harness/dispatch.hpp"
+#include "harness/element_values.hpp"
 
 namespace redtune::harness {
 
 inline long double load_number(Type type, const void* from) {
   return with_type(type, [&]<class T>(T value) {
     std::memcpy(static_cast<void*>(&value), from, sizeof(T));
-    return static_cast<long double>(widen(value));
+    return value_of_element(value);
   });
 }
 
 // The type must be able to hold the value.
 inline void store_number(Type type, long double value, void* to) {
   with_type(type, [&]<class T>(T) {
-    const T narrowed = narrow<T>(static_cast<Wide<T>>(value));
+    const T narrowed = element_of_value<T>(value);
     std::memcpy(to, &narrowed, sizeof(T));
   });
 }

@@ -5,9 +5,9 @@
 
 namespace redtune {
 
-// Raised whenever Args or the meaning of a launch changes, so that kernels from another tree
-// (--kernel-dir, --against) are refused and not mislaunched.
-inline constexpr int launch_interface_version = 2;
+// Raised whenever Args, the meaning of a launch or the size of a built-in state changes, so that kernels from
+// another tree (--kernel-dir, --against) are refused and not mislaunched.
+inline constexpr int launch_interface_version = 3;
 
 // A variant is its main kernel, and a second one that reduces the states which the first one left.
 enum class Stage { main, partials };

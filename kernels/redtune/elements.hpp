@@ -53,6 +53,17 @@ REDTUNE_INLINE To bit_cast(const From& from) {
   return to;
 }
 
+// `x` itself, about which the host compiler may assume nothing. See arithmetic.hpp.
+template <class Number>
+REDTUNE_INLINE Number opaque(Number x) {
+#ifdef __CUDA_ARCH__
+  return x;
+#else
+  const volatile Number copy = x;
+  return copy;
+#endif
+}
+
 template <class T>
 REDTUNE_INLINE Wide<T> widen(T x) {
   if constexpr (is_same<T, __half>) {
@@ -79,9 +90,9 @@ REDTUNE_INLINE T narrow(Wide<T> x) {
 template <class T, bool Highest>
 REDTUNE_INLINE Wide<T> extreme_of() {
   if constexpr (is_same<T, double>) {
-    return bit_cast<double>(Highest ? 0x7ff0000000000000ULL : 0xfff0000000000000ULL);
+    return bit_cast<double>(opaque(Highest ? 0x7ff0000000000000ULL : 0xfff0000000000000ULL));
   } else if constexpr (is_float<T>) {
-    return bit_cast<float>(Highest ? 0x7f800000U : 0xff800000U);
+    return bit_cast<float>(opaque(Highest ? 0x7f800000U : 0xff800000U));
   } else {
     constexpr auto highest = static_cast<T>(~u64{0} >> (64 - 8 * sizeof(T) + (is_signed<T> ? 1 : 0)));
     return widen(Highest ? highest : static_cast<T>(~highest));
@@ -90,7 +101,14 @@ REDTUNE_INLINE Wide<T> extreme_of() {
 
 template <class T>
 REDTUNE_INLINE bool is_nan(T x) {
-  return x != x;  // NOLINT(misc-redundant-expression)
+#ifndef __CUDA_ARCH__
+  if constexpr (is_float<T>) {
+    return opaque(bit_cast<u64>(static_cast<double>(widen(x)))) << 1 > 0xffe0000000000000ULL;
+  } else
+#endif
+  {
+    return x != x;  // NOLINT(misc-redundant-expression)
+  }
 }
 
 // N elements that one load brings. Narrow ones are kept in whole words, so that the compiler does not

@@ -12,8 +12,24 @@
 namespace redtune {
 namespace detail {
 
+// Never called. Through a __host__ __device__ function, a member without __device__ gets only a warning, and
+// the kernel then does nothing.
+template <class T, class Op>
+REDTUNE_DEVICE void require_device_members(const Op& op, T x, const WidestPack<T>& pack) {
+  if constexpr (has<probe::IndexedLift, Op, T>) {
+    static_cast<void>(op.lift(x, i64{}));
+  } else {
+    static_cast<void>(op.lift(x));
+  }
+  if constexpr (has<probe::LiftPack, Op, WidestPack<T>>) static_cast<void>(op.lift_pack(pack));
+  const StateOf<Op> state = op.combine(op.identity(), op.identity());
+  if constexpr (has<probe::Finish, Op>) static_cast<void>(op.finish(state, u64{}));
+  static_cast<void>(state);
+}
+
 template <Variant V, Stage S, class T, class Op>
 REDTUNE_DEVICE void run_variant(const Args& args, const Op& op, Block block) {
+  static_cast<void>(&require_device_members<T, Op>);
   constexpr Load load = variant_row<V>.load;
   constexpr int unroll = variant_row<V>.unroll;
   constexpr Combine combine = variant_row<V>.combine;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "redtune/operators/extremes.hpp"
+#include "redtune/operators/mean.hpp"
+#include "redtune/operators/norm.hpp"
 #include "redtune/operators/sums.hpp"
 #include "redtune/operators/variance.hpp"
 

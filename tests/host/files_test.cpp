@@ -51,6 +51,20 @@ class Files : public testing::Test {
   int files_ = 0;
 };
 
+// Image libraries write a true as 255.
+TEST_F(Files, ReadAnyByteOfABoolButZeroAsOne) {
+  for (const bool fortran_order : {false, true}) {
+    const std::string path = write({"|b1", fortran_order, {1, 2, 3}}, {0x0100, 0x00ff, 0x00ff});
+    std::vector<unsigned char> values(6);
+    open_reduction({.path = path, .op = "argmax"}).read(0, values.size(), values.data());
+    const std::vector<unsigned char> expected = {0, 1, 1, 0, 1, 0};
+    const std::vector<unsigned char> transposed = {0, 1, 1, 1, 0, 0};
+    EXPECT_EQ(values, fortran_order ? transposed : expected);
+    const std::vector<char> timed = read_input_file({.type = Type::u8, .shape = {6}, .input_file = path});
+    EXPECT_TRUE(std::ranges::equal(timed, values));
+  }
+}
+
 TEST_F(Files, ReduceTheLastAxisForRowsAndTheFirstForColumns) {
   const std::string path = write({.dtype = "<i2", .shape = {2, 3, 4}}, std::vector<short>(24));
   const FileReduction rows = open_reduction({path, "sum", Layout::rows});

@@ -10,7 +10,9 @@
 #include <limits>
 
 #include "harness/catalog.hpp"
+#include "harness/data/pattern.hpp"
 #include "harness/dispatch.hpp"
+#include "harness/element_values.hpp"
 #include "redtune/traits.hpp"
 
 namespace redtune::test {
@@ -50,11 +52,54 @@ T wide_element(Random& random) {
   }
 }
 
+// Draws finite elements by their bits, in which a float's magnitudes lie in order as an integer's do.
+template <class T>
+class WholeRange {
+ public:
+  // A float sum's elements stay far enough below the largest float that no order of adding overflows.
+  WholeRange(Random& random, bool summed)
+      : random_(random),
+        largest_(bit_cast<Bits>(narrow<T>(extreme_of<T, true>())) - (is_float<T> ? 1 : 0) -
+                 (summed && is_float<T> && !is_same<T, __half> ? 32 * binade : 0)),
+        centre_(random.among({any(), any(), any(), largest_ - random.below(4), random.below(4 * binade)})),
+        sign_(random.bits()),
+        mixed_(random.one_in(2)),
+        steps_(random.among<u64>({2, 7, 100})) {}
+
+  T next(Values values, bool outlier) {
+    if (values == Values::last_bits) return near(outlier && mixed_ ? 1 << 20 : steps_, sign_);
+    const u64 sign = mixed_ ? random_.bits() : sign_;
+    if (values == Values::many_magnitudes && (outlier || steps_ == 2)) return with_sign(any(), sign);
+    return near(is_float<T> ? 3 * binade : centre_ / 2 + 1, sign);
+  }
+
+ private:
+  using Bits = Either<sizeof(T) <= 2, Either<sizeof(T) == 1, unsigned char, unsigned short>,
+                      Either<sizeof(T) == 4, u32, u64>>;
+  static constexpr u64 binade = is_float<T> ? u64{1} << (harness::precision_bits(type_of<T>()) - 1) : 1;
+
+  u64 any() { return random_.below(largest_) >> (is_float<T> ? 0 : random_.below(8 * sizeof(T))); }
+  T near(u64 reach, u64 sign) { return with_sign(centre_ - lesser(centre_, random_.below(reach)), sign); }
+
+  static T with_sign(u64 size, u64 sign) {
+    const u64 opposite = is_float<T> ? size | u64{1} << (8 * sizeof(T) - 1) : ~size;
+    return bit_cast<T>(static_cast<Bits>(sign % 2 == 0 ? size : opposite));
+  }
+
+  Random& random_;
+  u64 largest_;
+  u64 centre_;
+  u64 sign_;
+  bool mixed_;
+  u64 steps_;
+};
+
 template <class T>
 Bytes random_elements(Random& random, Values values, u64 count, bool additive) {
   const T constant = random.one_in(2) ? special_element<T>(random, additive) : wide_element<T>(random);
   const u64 gap = 1 + random.extent(count);
   const double far = is_half<T> || sizeof(T) == 1 ? 100 : std::ldexp(1, 5 * sizeof(T));
+  WholeRange<T> range(random, additive);
   const auto next = [&] {
     const double small = random.among({is_signed<T> ? -2.0 : 3.0, 1.0, 2.0});
     switch (values) {
@@ -64,7 +109,8 @@ Bytes random_elements(Random& random, Values values, u64 count, bool additive) {
         return random.one_in(gap) ? special_element<T>(random, additive) : element_of<T>(small);
       case Values::constant: return constant;
       case Values::zeros: return element_of<T>(random.one_in(4 * gap) ? small : random.among({0.0, -0.0}));
-      default: return element_of<T>(far + small);
+      case Values::far_from_zero: return element_of<T>(far + small);
+      default: return range.next(values, random.one_in(gap));
     }
   };
   Bytes bytes(count * sizeof(T));
@@ -153,8 +199,7 @@ Problem random_problem(Random& random, Layout layout, OperatorTraits traits, u64
 }
 
 Bytes random_input(Random& random, const Subject& subject, Values values, u64 count) {
-  const bool additive =
-      subject.op == "sum" || subject.op == "mean" || subject.op == "var" || subject.op == "norm";
+  const bool additive = subject.op == "sum";
   return harness::with_type(subject.type,
                             [&]<class T>(T) { return random_elements<T>(random, values, count, additive); });
 }
@@ -169,8 +214,8 @@ Case random_case(Random& random, const Subject& subject, const Problem& problem,
     stored = (problem.rows - 1) * problem.pitch + problem.columns;
   }
   using enum Values;
-  test.values = values.value_or(
-      random.among({small_integers, wide, wide, wide, sprinkled, constant, zeros, far_from_zero}));
+  test.values = values.value_or(random.among({small_integers, wide, wide, sprinkled, constant, zeros,
+                                              far_from_zero, one_magnitude, many_magnitudes, last_bits}));
   test.input = random_input(random, subject, test.values, stored);
   return test;
 }
@@ -188,7 +233,7 @@ Bytes offset_bytes(const Case& test, u64 skipped) {
 Number load_number(Type type, const std::byte* address) {
   return harness::with_type(type, [&](auto element) -> Number {
     std::memcpy(static_cast<void*>(&element), address, sizeof(element));
-    return widen(element);
+    return harness::value_of_element(element);
   });
 }
 

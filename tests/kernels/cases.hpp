@@ -50,7 +50,18 @@ struct Subject {
 const std::vector<Subject>& all_subjects();
 const Subject& subject_of(std::string_view op, Type type);
 
-enum class Values { small_integers, wide, sprinkled, constant, zeros, far_from_zero };
+enum class Values {
+  small_integers,
+  wide,
+  sprinkled,
+  constant,
+  zeros,
+  far_from_zero,
+  // These three reach both ends of the type's range, denormals included.
+  one_magnitude,
+  many_magnitudes,
+  last_bits,  // Any offset, and a spread of a few steps of the type.
+};
 
 struct Case {
   Subject subject;

@@ -51,14 +51,27 @@ Bytes by_packs(const Op& op, const Bytes& input) {
       op, fold_last(op, accumulator, element_at<Pack<T, N>>(last, 0), count % N, count / N * N, 1), count);
 }
 
-// The result by a tree, by single elements, by packs of four and by whole vectors.
+// As a thread that gathers the states of others does it. Their sizes are very uneven.
+template <class T, class Op>
+Bytes by_running(const Op& op, const Bytes& input, Random& random) {
+  const u64 count = input.size() / sizeof(T);
+  Running<Op> running;
+  running.start(op);
+  for (u64 first = 0, part = 0; first < count; first += part) {
+    part = random.one_in(4) ? count - first : random.extent(count - first);
+    running.add(op, random_tree<T>(op, input, first, part, random));
+  }
+  return result_bytes(op, running.state(), count);
+}
+
+// The result by a tree, by running states, by single elements, by packs of four and by whole vectors.
 std::vector<Bytes> results_of(const Case& test, Random& random) {
   const Bytes& input = test.input;
   const u64 count = test.problem.columns;
   return harness::with_bound_operator(test.subject.op, test.subject.type, [&]<class T>(auto op, T) {
     return std::vector<Bytes>{result_bytes(op, random_tree<T>(op, input, 0, count, random), count),
-                              by_packs<1, T>(op, input), by_packs<4, T>(op, input),
-                              by_packs<pack_elements(sizeof(T)), T>(op, input)};
+                              by_running<T>(op, input, random), by_packs<1, T>(op, input),
+                              by_packs<4, T>(op, input), by_packs<pack_elements(sizeof(T)), T>(op, input)};
   });
 }
 
@@ -117,6 +130,45 @@ TEST(Operators, VarianceIsStable) {
   expect_right_on<double>("var", count, [](u64) { return 1e300; });
   expect_right_on<double>("var", count, [](u64 i) { return i == 0 ? 1e6 : i % 7 * 0.1; });
   expect_right_on<unsigned char>("var", 8 * count, [](u64 i) { return i == 5 ? 254 : 255; });
+}
+
+TEST(Operators, MomentsAreExactEnoughOverEachTypesWholeRange) {
+  Random random(14);
+  for (const Subject& subject : all_subjects()) {
+    if (subject.op != "mean" && subject.op != "var" && subject.op != "norm") continue;
+    for (u64 i = 0; i < rounds(150) && !HasFailure(); ++i) {
+      const Values values = random.among({Values::one_magnitude, Values::many_magnitudes, Values::last_bits});
+      const u64 count = random.extent(i % 16 == 0 ? 3000 : 40);
+      expect_right_every_way(random_case(random, subject, array_of(subject, count), values));
+    }
+  }
+}
+
+// Joins a state with itself until it stands for 2^47 elements.
+template <class Op, class T>
+void expect_same_at_any_count(T low, T high) {
+  const Bound<Op, T> op;
+  auto state = op.combine(op.lift(low), op.lift(high));
+  const auto expected = op.finish(state, 2);
+  for (int doublings = 1; doublings < 47; ++doublings) {
+    state = op.combine(state, state);
+    ASSERT_EQ(op.finish(state, u64{2} << doublings), expected) << Op::name << ", " << doublings;
+  }
+}
+
+template <class... T>
+void expect_no_count_overflows() {
+  const auto both = []<class U>(U low, U high) {
+    expect_same_at_any_count<Mean>(low, high);
+    expect_same_at_any_count<Var>(low, high);
+  };
+  (both(std::numeric_limits<T>::lowest(), std::numeric_limits<T>::max()), ...);
+  (both(static_cast<T>(std::numeric_limits<T>::max() - 1), std::numeric_limits<T>::max()), ...);
+}
+
+TEST(Operators, NoCountOverflowsAMeanOrAVariance) {
+  expect_no_count_overflows<signed char, unsigned char, short, unsigned short, int, u32, i64, u64, float,
+                            double>();
 }
 
 TEST(Operators, NormDoesNotOverflowOrUnderflowInFloat) {

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "harness/catalog.hpp"
+#include "tests/kernels/exact_totals.hpp"
 
 namespace redtune::test {
 namespace {
@@ -20,6 +21,7 @@ struct Field {
   u32 offset_bytes;
   Number value;
   Number tolerance = 0;
+  bool may_overflow = false;
 };
 
 bool is_floating(Type type) { return type <= Type::f64; }
@@ -79,13 +81,33 @@ Field sum(const Case& test, const Numbers& numbers) {
   return {Type::i64, 0, static_cast<Number>(static_cast<i64>(wrapped))};
 }
 
-// Besides the result's own rounding, a thread adds up to 2^16 squares with no compensation, and each partial
-// mean is rounded to a double.
-Field variance(Type real, const Numbers& numbers) {
-  const Number mean = sum_of(numbers) / numbers.size();
-  const Number value = total(numbers, [&](Number x) { return (x - mean) * (x - mean); }) / numbers.size();
-  const Number drift = 0x1p-50L * std::abs(mean);
-  return {real, 0, value, (error_bound(real) + 0x1p-40L) * value + drift * (std::sqrt(value) + drift)};
+// A result whose exact value is past the type's range must be infinite, unless the error may bring it back.
+Field rounded(Type real, Number value, Number tolerance, int least_steps) {
+  const bool is_double = real == Type::f64;
+  const Number least = is_double ? 0x1p-1074L : 0x1p-149L;
+  const Number largest = is_double ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
+  if (std::abs(value) - tolerance > largest) value *= std::numeric_limits<Number>::infinity();
+  return {real, 0, value, tolerance + least_steps * least, std::abs(value) + tolerance > largest};
+}
+
+// The mean, the variance or the norm, from exact totals.
+Field moment(std::string_view op, Type type, const Numbers& numbers) {
+  const Type real = real_type(type);
+  const auto count = static_cast<Number>(numbers.size());
+  const ExactTotals exact = exact_totals(numbers);
+  const Number few_roundings = 0x1p-50L;  // All that integers get.
+  if (op == "mean") {
+    const Number error =
+        is_floating(type) ? error_bound(real) * magnitude_of(numbers) : few_roundings * std::abs(exact.sum);
+    Field mean = rounded(real, exact.sum / count, error / count, 1);
+    mean.may_overflow = false;
+    return mean;
+  }
+  if (op == "norm")
+    return rounded(real, std::sqrt(exact.squares), error_bound(real) * std::sqrt(exact.squares), 1);
+  const Number variance = exact.spread / (count * count);
+  return rounded(real, variance,
+                 (is_floating(type) ? std::max(error_bound(real), 0x1p-40L) : few_roundings) * variance, 4);
 }
 
 // The extreme's value and its index.
@@ -106,7 +128,6 @@ std::vector<Field> extreme(Type type, const Numbers& numbers, bool highest) {
 std::vector<Field> expected(const Case& test, const Numbers& numbers) {
   const std::string& op = test.subject.op;
   const Type type = test.subject.type;
-  const Type real = real_type(type);
   const auto count = static_cast<Number>(numbers.size());
   if (op == "sum") return {sum(test, numbers)};
   if (op == "count") return {{Type::u64, 0, count - std::ranges::count(numbers, 0)}};
@@ -115,16 +136,13 @@ std::vector<Field> expected(const Case& test, const Numbers& numbers) {
   if (op == "minmax") {
     return {extreme(type, numbers, false)[0], {type, bytes_of(type), extreme(type, numbers, true)[0].value}};
   }
-  if (op == "mean")
-    return {{real, 0, sum_of(numbers) / count, error_bound(real) * magnitude_of(numbers) / count}};
-  if (op == "var") return {variance(real, numbers)};
-  const Number norm = std::sqrt(total(numbers, [](Number x) { return x * x; }));
-  return {{real, 0, norm, error_bound(real) * norm}};
+  return {moment(op, type, numbers)};
 }
 
 bool agrees(Number found, const Field& field) {
   if (std::isnan(field.value)) return std::isnan(found);
   if (std::isinf(field.value)) return found == field.value;
+  if (std::isinf(found)) return field.may_overflow && found > 0;
   return std::abs(found - field.value) <= field.tolerance;
 }
 

@@ -74,6 +74,10 @@ std::vector<Call> make_calls() {
   add<Mean, double>(calls);
   add<Var, double>(calls);
   add<Norm, float>(calls);
+  add<Norm, double>(calls);
+  add<Mean, float>(calls);
+  add<Mean, std::uint32_t>(calls);
+  add<Var, std::int64_t>(calls);
   add<Sum, float, Table>(calls);
   add<ArgMax, float, Table>(calls);
   // The other operators and types, paired to reach the packed instructions that no CPU test can.

@@ -99,6 +99,12 @@ TEST_F(HugeKnownAnswer, AFloatSumDoesNotStall) {
   EXPECT_THAT(in_each_layout<Sum>(Array<float>(count, 1)), Each(FloatNear(1e9F, 64 * 0x1p-24F * 1e9F)));
 }
 
+TEST_F(HugeKnownAnswer, AMeanOutlastsA64BitTotal) {
+  constexpr u64 count = (u64{1} << 32) + (1 << 20);
+  if (!fits(count * sizeof(u32))) GTEST_SKIP() << "needs 17 GiB on the GPU";
+  EXPECT_THAT(in_each_layout<Mean>(Array<u32>(count, 4294967295)), Each(testing::DoubleEq(4294967295)));
+}
+
 TEST_F(HugeKnownAnswer, ATieIsNoRace) {
   const Array<int> twos(20000000, 2);
   for (int run = 0; run < 10; ++run) EXPECT_THAT(in_each_layout<ArgMax>(twos), Each(FieldsAre(2, 0)));
@@ -157,6 +163,35 @@ TEST_F(KnownAnswer, ABlockOfThreeThreads) {
 TEST_F(KnownAnswer, VarianceOfTimestamps) {
   EXPECT_THAT(in_each_layout<Var>(Array(std::vector{1.5778368e18, 1.6093728e18})),
               Each(DoubleNear(2.48629824e32, 2.48629824e32 * 1e-13)));
+}
+
+auto near(double exact, double relative) { return Each(DoubleNear(exact, std::abs(exact) * relative)); }
+
+TEST_F(KnownAnswer, NormsWhoseSquaresDoNotFit) {
+  EXPECT_THAT(in_each_layout<Norm>(Array(std::vector{3e200, 4e200})), near(5e200, 1e-15));
+  EXPECT_THAT(in_each_layout<Norm>(Array(std::vector{3e-170, 4e-170})), near(5e-170, 1e-15));
+}
+
+TEST_F(KnownAnswer, MeansWhoseSumsDoNotFit) {
+  EXPECT_THAT(in_each_layout<Mean>(Array(2, 2e38F)), Each(2e38F));
+  EXPECT_THAT(in_each_layout<Mean>(Array(2, 1e308)), Each(1e308));
+  std::vector<float> masked(512, 1);
+  masked[7] = masked[300] = std::numeric_limits<float>::lowest();
+  EXPECT_THAT(in_each_layout<Mean>(Array(masked)), Each(FloatEq(masked[7] / 256)));
+}
+
+TEST_F(KnownAnswer, VariancesFarFromZeroOrOfHugeValues) {
+  std::vector<double> huge;
+  std::vector<double> offset;
+  std::vector<i64> timestamps;
+  for (int i = 0; i < 700000; ++i) {
+    huge.push_back(i % 2 == 0 ? 1e152 : -1e152);
+    offset.push_back(1e12 + i * 3 % 7);
+    timestamps.push_back(1700000000000000000 + i % 100);
+  }
+  EXPECT_THAT(in_each_layout<Var>(Array(huge)), near(1e304, 0x1p-40));
+  EXPECT_THAT(in_each_layout<Var>(Array(offset)), near(4, 0x1p-40));
+  EXPECT_THAT(in_each_layout<Var>(Array(timestamps)), near(833.25, 0x1p-50));
 }
 
 TEST_F(KnownAnswer, VarianceSurvivesAnOutlierForAPivot) {

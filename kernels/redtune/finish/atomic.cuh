@@ -3,6 +3,7 @@
 #pragma once
 
 #include "redtune/finish/ticket.cuh"
+#include "redtune/operators/long_integer.hpp"
 
 namespace redtune::detail {
 
@@ -18,7 +19,12 @@ class AtomicTotal {
     if constexpr (adds && !is_float<State>) {
       atomicAdd(words_, static_cast<Word>(state));
     } else if constexpr (adds) {
-      add_float(state);
+      add_float(to_double(state));
+    } else if constexpr (has<probe::Addend, Op> && is_long_integer<State>) {
+      // The old low half tells what this addition carried.
+      const Word low = state.half(0);
+      const Word carry = atomicAdd(words_, low) + low < low ? 1 : 0;
+      atomicAdd(words_ + 1, state.half(1) + carry);
     } else if constexpr (sizeof(State) <= sizeof(Word)) {
       compare_and_swap(state);
     } else {
@@ -31,8 +37,8 @@ class AtomicTotal {
     if constexpr (adds && !is_float<State>) {
       return static_cast<State>(atomicExch(words_, 0));
     } else if constexpr (adds) {
-      return static_cast<State>(bit_cast<double>(atomicExch(words_, 0)) +
-                                bit_cast<double>(atomicExch(words_ + 1, 0)));
+      return round_to<State>(bit_cast<double>(atomicExch(words_, 0)) +
+                             bit_cast<double>(atomicExch(words_ + 1, 0)));
     } else {
       Stored stored;
       for (int i = 0; i < Stored::count; ++i) stored.word[i] = atomicExch(words_ + i, 0);
@@ -42,7 +48,7 @@ class AtomicTotal {
 
  private:
   using Word = unsigned long long;
-  static constexpr bool adds = has<probe::Addend, Op>;
+  static constexpr bool adds = has<probe::Addend, Op> && !__is_class(State);
 
   // A state exclusive-or the identity, so that zeroed memory holds the identity.
   struct Stored {

@@ -1,6 +1,7 @@
 // From the states of chunks to results, on the host. No CUDA calls.
 #pragma once
 
+#include <cfenv>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -31,6 +32,30 @@ struct HostOperator {
   }
 };
 
+// A program that is linked with -ffast-math starts with denormals flushed to zero. While this lives, its
+// thread has the default floating-point environment, which is the GPU's.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultFloatEnvironment(const DefaultFloatEnvironment&) = delete;
+  DefaultFloatEnvironment& operator=(const DefaultFloatEnvironment&) = delete;
+  ~DefaultFloatEnvironment() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_{};
+};
+
+// Never called. Through a __host__ __device__ function, a member that is only __device__ would compile, and
+// then end the program.
+template <class Op>
+void require_host_members(const Op& op) {
+  [[maybe_unused]] const StateOf<Op> state = op.combine(op.identity(), op.identity());
+  if constexpr (has<probe::Finish, Op>) static_cast<void>(op.finish(state, u64{}));
+}
+
 template <class R>
 void write_result(R* output, const R& result) {
   *output = result;
@@ -49,9 +74,11 @@ HostOperator host_operator(const Op& op) {
   using Applied = Unfinished<Op, T>;
   using Inner = typename Applied::Inner;
   using State = typename Applied::State;
+  static_cast<void>(&require_host_members<Inner>);
   const Applied applied{{bind_to<T>(op)}, 0};
   const auto* bytes = reinterpret_cast<const char*>(&applied);
   const auto join = [](const void* erased, const Chunk& piece, void* states, void* running) {
+    const DefaultFloatEnvironment environment;
     const Inner& inner = static_cast<const Applied*>(erased)->inner;
     for (u64 i = 0; i < piece.outputs; ++i) {
       Running<Inner>& total = static_cast<Running<Inner>*>(running)[i];
@@ -63,6 +90,7 @@ HostOperator host_operator(const Op& op) {
   };
   const auto finish_all = [](const void* erased, const Chunk& chunk, const void* states, const u32* offsets,
                              void* results) {
+    const DefaultFloatEnvironment environment;
     const Inner& inner = static_cast<const Applied*>(erased)->inner;
     for (u64 i = 0; i < chunk.outputs; ++i) {
       const u64 length = offsets == nullptr ? chunk.length : offsets[i + 1] - offsets[i];

@@ -81,7 +81,7 @@ struct ArgExtremeOf {
 
   // NaN beats every number, and no other NaN.
   static REDTUNE_INLINE bool beats(Wide<T> a, Wide<T> b) {
-    return !(Highest ? a <= b : a >= b) && !is_nan(b);
+    return !(Highest ? is_at_most(a, b) : is_at_most(b, a)) && !is_nan(b);
   }
 
   // For wide elements, a pack of which would take too many registers to keep.
@@ -127,7 +127,7 @@ struct ArgExtremeOf {
       REDTUNE_UNROLL
       for (int i = N - 1; i >= 0; --i) {
         const Wide<T> x = widen(best_pack[i]);
-        if (x == best.value || is_nan(x)) {
+        if (is_equal(x, best.value) || is_nan(x)) {
           if constexpr (is_float<T>) value = x;
           place = i;
         }
@@ -159,7 +159,7 @@ struct ArgExtremeOf {
     constexpr u32 all = ~0U;
     constexpr Key sign = Key{1} << (8 * sizeof(Key) - 1);
     // An unsigned key that is lowest for the best value. Adding zero makes -0 into +0.
-    Key key = bit_cast<Key>(static_cast<Wide<T>>(state.value + 0));
+    Key key = bit_cast<Key>(plus(state.value, Wide<T>{0}));
     if constexpr (is_float<T>) {
       key = (key & sign) != 0 ? ~key : key | sign;
     } else if constexpr (is_signed<Wide<T>>) {

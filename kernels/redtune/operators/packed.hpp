@@ -1,7 +1,7 @@
 // Arithmetic on the narrow elements of one 32-bit word. The host forms say what the instructions do.
 #pragma once
 
-#include "redtune/elements.hpp"
+#include "redtune/arithmetic.hpp"
 
 namespace redtune {
 
@@ -70,31 +70,32 @@ REDTUNE_INLINE W pick(W a, W b) {
   } else
 #endif
   {
-    return (Highest ? a > b : a < b) || is_nan(a) ? a : b;
+    return (Highest ? is_below(b, a) : is_below(a, b)) || is_nan(a) ? a : b;
   }
 }
 
 // pick() on both halves of a word. T is a 16-bit type.
 template <bool Highest, class T>
 REDTUNE_INLINE u32 pick_pairs(u32 a, u32 b) {
-  if constexpr (is_half<T>) {
+#ifdef __CUDA_ARCH__
+  // Before sm_80 the toolkit compares half floats as floats, which may flush denormals.
+  if constexpr (is_half<T> && __CUDA_ARCH__ >= 800) {
     using Pair = Either<is_same<T, __half>, __half2, __nv_bfloat162>;
     const auto x = bit_cast<Pair>(a);
     const auto y = bit_cast<Pair>(b);
     return bit_cast<u32>(Highest ? __hmax2_nan(x, y) : __hmin2_nan(x, y));
-  } else {
-#ifdef __CUDA_ARCH__
-    if constexpr (is_signed<T>) {
-      return Highest ? __vmaxs2(a, b) : __vmins2(a, b);
-    } else {
-      return Highest ? __vmaxu2(a, b) : __vminu2(a, b);
-    }
-#else
-    const auto half = [&](int i) {
-      return static_cast<u32>(pick<Highest, int>(Word<T>{{a}}[i], Word<T>{{b}}[i]));
-    };
-    return (half(0) & 0xffff) | half(1) << 16;
+  } else if constexpr (!is_half<T> && is_signed<T>) {
+    return Highest ? __vmaxs2(a, b) : __vmins2(a, b);
+  } else if constexpr (!is_half<T>) {
+    return Highest ? __vmaxu2(a, b) : __vminu2(a, b);
+  } else
 #endif
+  {
+    const auto half = [&](int i) -> u32 {
+      return bit_cast<unsigned short>(
+          narrow<T>(pick<Highest>(widen(Word<T>{{a}}[i]), widen(Word<T>{{b}}[i]))));
+    };
+    return half(0) | half(1) << 16;
   }
 }
 

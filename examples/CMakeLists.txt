@@ -5,7 +5,7 @@ function(redtune_example path)
   target_link_libraries(example_${name} PRIVATE redtune::kernels)
   set_target_properties(example_${name} PROPERTIES CUDA_STANDARD 17)
   add_test(NAME Example.${name} COMMAND example_${name})
-  set_tests_properties(Example.${name} PROPERTIES SKIP_RETURN_CODE 3)
+  set_tests_properties(Example.${name} PROPERTIES SKIP_RETURN_CODE 3 LABELS gpu)
 endfunction()
 
 redtune_example(row_argmax)

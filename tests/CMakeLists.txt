@@ -4,7 +4,19 @@ include(GoogleTest)
 find_program(REDTUNE_TEST_PYTHON python3 HINTS $ENV{CONDA_PREFIX}/bin /usr/bin REQUIRED
              DOC "A Python that has NumPy and jsonschema")
 
-# One program from the given globs, relative to the calling folder.
+# scripts/test-gpu runs the tests with the label `gpu`, side by side. So those whose names have "Timed" get the GPU to
+# themselves, and those with "Huge" take turns at its memory.
+function(redtune_discover_gpu_tests name)
+  set(labelled DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS gpu)
+  gtest_discover_tests(${name} TEST_FILTER -*Timed*:*Huge* ${labelled})
+  gtest_discover_tests(${name} TEST_FILTER *Huge*-*Timed* ${labelled} RESOURCE_LOCK gpu_memory)
+  gtest_discover_tests(${name} TEST_FILTER *Timed* ${labelled} RUN_SERIAL TRUE)
+  # A program that was not built has no tests to fail.
+  add_test(NAME ${name}.is_built CONFIGURATIONS Gpu COMMAND ${name} --gtest_list_tests)
+  set_tests_properties(${name}.is_built PROPERTIES LABELS gpu)
+endfunction()
+
+# One program from the given globs, relative to the calling folder. With device code, it counts as a GPU test.
 function(redtune_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   file(GLOB sources CONFIGURE_DEPENDS ${arg_SOURCES})
@@ -13,7 +25,11 @@ function(redtune_test name)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${name} PRIVATE REDTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+  if(sources MATCHES "[.]cu(;|$)" OR redtune_harness IN_LIST arg_LIBRARIES)
+    redtune_discover_gpu_tests(${name})
+  else()
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST)
+  endif()
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

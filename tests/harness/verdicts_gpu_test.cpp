@@ -12,6 +12,7 @@ namespace {
 
 using tuner::testing::contains;
 using Verdicts = OnGpu;
+using TimedVerdicts = OnGpu;
 
 TEST_F(Verdicts, NameWhatAWrongKernelDid) {
   // The block's size chooses the fault.
@@ -67,7 +68,7 @@ TEST_F(Verdicts, AWorkloadTooLargeForTheCardIsRefused) {
 }
 
 // The wrong config would be the fastest by far, and `interleaved` is by far the slowest.
-TEST_F(Verdicts, WrongFaultingAndHangingConfigsLeaveTheWinnerAlone) {
+TEST_F(TimedVerdicts, WrongFaultingAndHangingConfigsLeaveTheWinnerAlone) {
   const std::string kernels = kernels_with(R"(
     if (block.threads == 64) args.columns /= 2;
     if (block.threads == 96) *reinterpret_cast<volatile int*>(8) = 1;

@@ -11,4 +11,4 @@ target_compile_options(host_tests PRIVATE -fsanitize=alignment -fsanitize-undefi
                                           $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
 
 add_test(NAME host.reduce_command COMMAND ${REDTUNE_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reduce_command_test.py)
-set_tests_properties(host.reduce_command PROPERTIES ENVIRONMENT "REDTUNE=$<TARGET_FILE:redtune>")
+set_tests_properties(host.reduce_command PROPERTIES LABELS gpu ENVIRONMENT "REDTUNE=$<TARGET_FILE:redtune>")

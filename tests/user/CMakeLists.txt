@@ -8,5 +8,7 @@ target_precompile_headers(user_tests PRIVATE <gmock/gmock.h> <fmt/format.h>)
 foreach(part IN ITEMS check laws guide)
   add_test(NAME user.on_gpu.${part} COMMAND ${REDTUNE_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/scripts/measure_own_kernels.py
                                             --redtune $<TARGET_FILE:redtune> ${part})
-  set_tests_properties(user.on_gpu.${part} PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL TRUE)
+  set_tests_properties(user.on_gpu.${part} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
 endforeach()
+# These take times, and `check` has a kernel that hangs.
+set_tests_properties(user.on_gpu.check user.on_gpu.guide PROPERTIES RUN_SERIAL TRUE)

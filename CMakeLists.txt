@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(redtune VERSION 0.1.0 LANGUAGES CXX)
 
 find_package(CUDAToolkit REQUIRED)
+include(cmake/RedtuneRequire.cmake)
+redtune_require_cuda(${CUDAToolkit_VERSION})
 add_subdirectory(kernels)
 include(cmake/RedtuneGate.cmake)
 include(cmake/RedtuneHeader.cmake)
@@ -27,9 +29,16 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# Only the peers, the harness's own kernels and the tests are compiled ahead of time. Other GPUs use the PTX.
-set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90" CACHE STRING "GPUs to compile the peers and tests for")
 set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "nvcc")
+include(cmake/Architectures.cmake)
+# The default is not cached, so that it follows a build folder to a machine with another GPU.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES $ENV{CUDAARCHS})
+elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  redtune_default_architectures(CMAKE_CUDA_ARCHITECTURES ${CMAKE_CUDA_COMPILER})
+endif()
+redtune_require_architectures("${CMAKE_CUDA_ARCHITECTURES}")
+message(STATUS "redtune: the peers are built for ${CMAKE_CUDA_ARCHITECTURES}")
 enable_language(CUDA)
 set(CMAKE_CUDA_STANDARD 17)
 

@@ -13,7 +13,7 @@ configure_package_config_file(cmake/redtune-config.cmake.in redtune-config.cmake
                               INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_BINDIR)
 write_basic_package_version_file(redtune-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/redtune-config.cmake ${PROJECT_BINARY_DIR}/redtune-config-version.cmake
-              cmake/RedtuneGate.cmake cmake/RedtuneHeader.cmake
+              cmake/RedtuneGate.cmake cmake/RedtuneHeader.cmake cmake/RedtuneRequire.cmake
         DESTINATION ${package_dir})
 
 # The installed programs find the toolkit where the build found it.
@@ -28,4 +28,9 @@ set(CPACK_PACKAGE_DESCRIPTION "Needs NVRTC from version ${CUDAToolkit_VERSION_MA
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# NVIDIA's packages or the distribution's. Only recommended, since dpkg cannot see a toolkit that came from conda or a
+# runfile, and would refuse to install beside one.
+set(release ${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "cuda-nvrtc-${release} | libnvrtc${CUDAToolkit_VERSION_MAJOR}, cuda-cudart-dev-${release} | nvidia-cuda-dev")
 include(CPack)

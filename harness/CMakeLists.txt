@@ -40,3 +40,7 @@ target_link_libraries(redtune_peers PUBLIC redtune_harness_host)
 file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
 add_library(redtune_harness ${gpu_sources})
 target_link_libraries(redtune_harness PUBLIC redtune_harness_offline redtune_peers CUDA::cudart_static ${CMAKE_DL_LIBS})
+if(CUDAToolkit_VERSION VERSION_LESS 12.8) # See gpu/old_runtime.cpp.
+  target_link_options(redtune_harness INTERFACE
+                      LINKER:--wrap=cudaFuncGetAttributes,--wrap=cudaFuncSetAttribute,--wrap=cudaLaunchKernelExC)
+endif()

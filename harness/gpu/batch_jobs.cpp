@@ -31,6 +31,7 @@ cudaError_t enqueue_batch(const Config& config, const Problem& rows, const Devic
 }
 
 std::vector<Peer> batch_peers(const PeerTask& rows) {
+  if (!peers_suit_gpu()) return {};
   std::vector<Peer> calls;
   for (const ArrayEntry& array : arrays_of(rows.problem, rows.input)) {
     const Problem one{Layout::whole, 1, array.count, array.count, 0, 0, rows.problem.traits};

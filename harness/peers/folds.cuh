@@ -3,6 +3,8 @@
 
 #include <thrust/iterator/transform_iterator.h>
 
+#include <cub/thread/thread_operators.cuh>
+#include <cub/version.cuh>
 #include <cuda/functional>
 #include <cuda/std/functional>
 
@@ -10,6 +12,15 @@
 #include "harness/peers/peers.hpp"
 
 namespace redtune::harness {
+
+// The functors that each version's CUB recognises.
+#if CUB_VERSION >= 200800
+using Minimum = cuda::minimum<>;
+using Maximum = cuda::maximum<>;
+#else
+using Minimum = cub::Min;
+using Maximum = cub::Max;
+#endif
 
 struct IsNonZero {
   template <class T>
@@ -23,8 +34,8 @@ struct IsNonZero {
 template <class T, class Visit>
 std::optional<Peer> with_fold(const PeerTask& task, Visit visit) {
   const T* input = static_cast<const T*>(task.input);
-  if (task.op == "min") return visit(input, cuda::minimum<>{}, narrow<T>(extreme_of<T, true>()));
-  if (task.op == "max") return visit(input, cuda::maximum<>{}, narrow<T>(extreme_of<T, false>()));
+  if (task.op == "min") return visit(input, Minimum{}, narrow<T>(extreme_of<T, true>()));
+  if (task.op == "max") return visit(input, Maximum{}, narrow<T>(extreme_of<T, false>()));
   if (task.op == "count")
     return visit(thrust::make_transform_iterator(input, IsNonZero{}), cuda::std::plus<>{}, u64{});
   if (task.op != "sum" && task.op != "mean") return std::nullopt;

@@ -36,8 +36,16 @@ std::optional<Peer> cub_segmented(const PeerTask& task);
 std::optional<Peer> cub_equal_length(const PeerTask& task);
 std::optional<Peer> thrust_whole(const PeerTask& task);
 
+// CUB's tuning is that of the architecture that it was compiled for, so on another GPU it would be slower
+// than its users see it. Why the peers are not timed on `architecture` (90 for sm_90); empty if they are.
+std::string peers_refusal(u32 architecture);
+
+// Whether the peers were compiled for the current GPU. If not, says so once on stderr.
+bool peers_suit_gpu();
+
 inline std::vector<Peer> peers_for(const PeerTask& task) {
   std::vector<Peer> peers;
+  if (!peers_suit_gpu()) return peers;
   for (const auto find : {cub_whole, cub_segmented, cub_equal_length, thrust_whole}) {
     if (std::optional<Peer> peer = find(task)) peers.push_back(std::move(*peer));
   }

@@ -2,6 +2,21 @@
 // headers include nothing else from outside the toolkit.
 #pragma once
 
+#ifdef __CUDACC_VER_MAJOR__
+#define REDTUNE_CUDA_VERSION (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__)
+#else
+#define REDTUNE_CUDA_VERSION 0
+#endif
+
+// nvcc stops after an #error. A host compiler goes on into hundreds more, and stops only for a missing file.
+#if REDTUNE_CUDA_VERSION != 0 && REDTUNE_CUDA_VERSION < 1204
+#error "redtune needs CUDA 12.4 or later"
+#elif __cplusplus < 201703L && defined(__CUDACC__)
+#error "redtune needs C++17 or later: pass -std=c++17"
+#elif __cplusplus < 201703L
+#include "redtune needs C++17 or later: pass -std=c++17"
+#endif
+
 #ifdef __CUDACC__
 #define REDTUNE_INLINE __host__ __device__ __forceinline__
 #define REDTUNE_DEVICE __device__ __forceinline__

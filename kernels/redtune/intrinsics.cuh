@@ -3,6 +3,14 @@
 #pragma once
 
 #include "redtune/elements.hpp"
+#include "redtune/poll_limit.hpp"
+
+// Every kernel includes this file. base.hpp says why the first message is an #include.
+#if !defined(__CUDACC__) && !defined(REDTUNE_EMULATED)
+#include "redtune's .cuh headers need nvcc: include them from a .cu file"
+#elif defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700  // Relaxed loads and stores came with sm_70.
+#error "redtune needs sm_70 or later: pass -arch=native, or set CMAKE_CUDA_ARCHITECTURES"
+#endif
 
 namespace redtune::detail {
 
@@ -37,6 +45,16 @@ REDTUNE_DEVICE u64 load_relaxed(const u64* address, bool wanted = true) {
   if (wanted) word = *address;
 #endif
   return word;
+}
+
+REDTUNE_DEVICE u32 load_relaxed(const u32* address) {
+#ifdef __CUDA_ARCH__
+  u32 word = 0;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(word) : "l"(address) : "memory");
+  return word;
+#else
+  return *address;
+#endif
 }
 
 REDTUNE_DEVICE void store_relaxed(u64* address, u64 word) {
@@ -91,25 +109,32 @@ REDTUNE_DEVICE T pinned(T value) {
   return __shfl_sync(all_lanes, value, 0);
 }
 
-// Bounds a wait for another block: after eight seconds the kernel traps, and does not hang the GPU.
+// Bounds a wait for another block: after eight seconds of polling the kernel traps, and does not hang the
+// GPU.
 class Patience {
  public:
   REDTUNE_DEVICE void wait() {
 #ifdef __CUDA_ARCH__
-    if (++tries_ % 1024 != 0) return;
-    u64 nanoseconds;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
-    const auto milliseconds = static_cast<u32>(nanoseconds >> 20);
-    if (tries_ == 1024) start_ = milliseconds;
-    if (milliseconds - start_ > 7600) __trap();
+    if (limit_.is_reached(GlobalTimer{})) __trap();
 #else
-    __nanosleep(++tries_ - start_);
+    __nanosleep(++tries_);
 #endif
   }
 
  private:
+#ifdef __CUDA_ARCH__
+  struct GlobalTimer {
+    REDTUNE_DEVICE u64 operator()() const {
+      u64 nanoseconds;
+      asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+      return nanoseconds;
+    }
+  };
+
+  PollLimit limit_;
+#else
   u32 tries_ = 0;
-  u32 start_ = 0;
+#endif
 };
 
 }  // namespace redtune::detail

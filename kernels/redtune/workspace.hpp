@@ -34,38 +34,53 @@ struct DeviceFree {
 };
 using DeviceMemory = std::unique_ptr<void, DeviceFree>;
 
+// Device memory that only grows. What is outgrown stays, since queued work may use it; doubling keeps that
+// below the rest.
+class ScratchArea {
+ public:
+  // `prepare(memory, bytes)` is called on new memory.
+  template <class Prepare>
+  cudaError_t reserve(u64 needed_bytes, Prepare prepare) {
+    if (!blocks_.empty() && needed_bytes <= bytes_) return cudaSuccess;
+    const RelaxedCapture relaxed;
+    const u64 bytes = round_up(greater(greater(2 * bytes_, needed_bytes), u64{65536}), 256);
+    void* memory = nullptr;
+    REDTUNE_TRY(cudaMalloc(&memory, bytes));
+    DeviceMemory owner(memory);
+    REDTUNE_TRY(prepare(memory, bytes));
+    blocks_.push_back(std::move(owner));
+    bytes_ = bytes;
+    return cudaSuccess;
+  }
+
+  void* data() const { return blocks_.back().get(); }
+
+ private:
+  std::vector<DeviceMemory> blocks_;
+  u64 bytes_ = 0;
+};
+
 // The scratch of one stream, whose reductions run one after another.
 class Arena {
  public:
   // Not shared, since a stream that has joined one capture cannot join another until that one ends.
   SideStreams side;
 
-  // Memory that is outgrown stays, since queued work may use it; doubling keeps that below the rest.
+  // Sets both of the scratch buffers, unless the plan needs neither.
   cudaError_t reserve(const Plan& plan, cudaStream_t stream, bool capturing, Buffers& buffers) {
-    if (plan.partials_bytes > partials_bytes_ || plan.zeroed_bytes > zeroed_bytes_) {
-      const RelaxedCapture relaxed;
-      const u64 partials_bytes = grown(partials_bytes_, plan.partials_bytes);
-      const u64 zeroed_bytes = grown(zeroed_bytes_, plan.zeroed_bytes);
-      void* memory = nullptr;
-      REDTUNE_TRY(cudaMalloc(&memory, zeroed_bytes + partials_bytes));
-      DeviceMemory owner(memory);
-      REDTUNE_TRY(capturing ? clear_now(memory, zeroed_bytes)
-                            : cudaMemsetAsync(memory, 0, zeroed_bytes, stream));
-      blocks_.push_back(std::move(owner));
-      partials_bytes_ = partials_bytes;
-      zeroed_bytes_ = zeroed_bytes;
-    }
-    if (blocks_.empty()) return cudaSuccess;
-    buffers.zeroed = blocks_.back().get();
-    buffers.partials = static_cast<char*>(buffers.zeroed) + zeroed_bytes_;
+    if (plan.partials_bytes == 0 && plan.zeroed_bytes == 0) return cudaSuccess;
+    const auto leave = [](void* /*memory*/, u64 /*bytes*/) { return cudaSuccess; };
+    const auto clear = [&](void* memory, u64 bytes) {
+      return capturing ? clear_now(memory, bytes) : cudaMemsetAsync(memory, 0, bytes, stream);
+    };
+    REDTUNE_TRY(partials_.reserve(plan.partials_bytes, leave));
+    REDTUNE_TRY(zeroed_.reserve(plan.zeroed_bytes, clear));
+    buffers.partials = partials_.data();
+    buffers.zeroed = zeroed_.data();
     return cudaSuccess;
   }
 
  private:
-  static u64 grown(u64 had, u64 needed) {
-    return round_up(greater(greater(2 * had, needed), u64{65536}), 256);
-  }
-
   // Outside the graph, whose kernels leave the memory zero themselves.
   static cudaError_t clear_now(void* memory, u64 bytes) {
     cudaStream_t stream = nullptr;
@@ -76,9 +91,8 @@ class Arena {
     return queued != cudaSuccess ? queued : done;
   }
 
-  std::vector<DeviceMemory> blocks_;
-  u64 partials_bytes_ = 0;
-  u64 zeroed_bytes_ = 0;
+  ScratchArea partials_;
+  ScratchArea zeroed_;
 };
 
 // CUDA tells of a graph's end in a callback that may make no CUDA call. So the arenas of dead graphs wait

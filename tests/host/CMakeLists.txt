@@ -6,6 +6,7 @@ target_compile_options(redtune_host_cases PRIVATE -O0)
 redtune_test(host_gpu_tests SOURCES on_gpu.cu LIBRARIES redtune_host_cases)
 
 redtune_test(host_tests SOURCES on_emulator.cpp lazy_runtime.cpp pipeline_test.cpp files_test.cpp harness_test.cpp
+                                scratch_test.cpp
              LIBRARIES redtune_host_cases redtune_test_emulator redtune_harness_offline GTest::gmock)
 target_compile_options(host_tests PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error
                                           $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)

@@ -12,11 +12,10 @@ target_compile_options(kernel_tests PRIVATE -fsanitize=alignment -fsanitize-unde
 target_compile_options(kernel_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
 
 # The oldest architecture, the first with asynchronous copies, and the newest, which takes sm_90's branches.
-execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE listed COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL "sm_[0-9]+" listed "${listed}")
-list(SORT listed COMPARE NATURAL)
-list(GET listed -1 newest)
-foreach(architecture IN ITEMS sm_75 sm_80 ${newest})
+redtune_known_architectures(known ${CMAKE_CUDA_COMPILER})
+list(GET known 0 oldest)
+list(GET known -1 newest)
+foreach(architecture IN ITEMS sm_${oldest} sm_80 sm_${newest})
   add_test(
     NAME Nvcc.CompilesEveryVariantFor_${architecture}
     COMMAND

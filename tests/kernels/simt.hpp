@@ -13,6 +13,8 @@
 
 #include "redtune/plan/types.hpp"
 
+#define REDTUNE_EMULATED  // Or the kernel headers refuse a host compiler.
+
 namespace redtune::simt {
 
 // A missing barrier shows in one order or the other: each warp runs as far ahead as it can.

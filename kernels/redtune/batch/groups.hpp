@@ -22,10 +22,8 @@ struct BatchGroup {
   u64 arrays = 0;
   u64 longest = 0;
 
-  // The plan sees rows that start at address 0 and are one element apart. So where streams split the group,
-  // a launch's input is the place of its first array in the table.
   Problem problem(const OperatorTraits& traits) const {
-    return {Layout::rows, arrays, longest, 1, 0, 0, traits};
+    return {Layout::rows, arrays, longest, detail::no_pitch, 0, 0, traits};
   }
 
   // A Batched<Op>, from an Op with its type erased.

@@ -1,8 +1,9 @@
 // Hands states from block to block without a fence. Each 64-bit word of a slot holds 32 bits of the state
 // beside a ready flag, so whoever sees the flag has the bits. The reader zeroes the slot for the next launch.
 //
-// A block only ever waits for lower-numbered ones, which the GPU started before it and which wait for no
-// higher one: so the grid need not be resident all at once.
+// A block only ever waits for lower-numbered ones. Assuming that the GPU starts blocks in order, those are
+// running or done, so the grid need not be resident all at once. CUDA does not promise that order, though
+// CUB's single-pass scan relies on it too. Were it broken, the wait would trap and give no wrong result.
 #pragma once
 
 #include "redtune/block.cuh"

@@ -36,14 +36,16 @@ REDTUNE_DEVICE void finish_by_ticket(const Args& args, const Op& op, const State
 }
 
 // A barrier across the grid, which a cooperative launch makes safe. Once a block has counted itself, the
-// counter is zero again only when all have.
+// counter is zero again only when all have. It is polled at the 32 bits with which it is incremented, since
+// the memory model does not cover accesses of mixed sizes.
 template <class Op>
 REDTUNE_DEVICE void finish_by_grid_barrier(const Args& args, const Op& op, const StateOf<Op>& state,
                                            Block block) {
   if (block.rank == 0) {
     static_cast<StateOf<Op>*>(args.partials)[blockIdx.x] = state;
     draws_last_ticket(args.zeroed);
-    for (Patience patience; load_relaxed(args.zeroed) != 0;) patience.wait();
+    const auto* counter = reinterpret_cast<const u32*>(args.zeroed);
+    for (Patience patience; load_relaxed(counter) != 0;) patience.wait();
     __threadfence();
   }
   __syncthreads();

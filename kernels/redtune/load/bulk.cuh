@@ -11,18 +11,23 @@ class Arrival {
  public:
   REDTUNE_DEVICE void open() {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1; fence.proxy.async.shared::cta;"
-                 :
-                 : "r"(self())
-                 : "memory");
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" : : "r"(self()) : "memory");
 #endif
   }
 
+  // The copy engine works through the async proxy. The fence orders it after the mbarrier's initialisation,
+  // and after the reads of the stage that a barrier has put before this call.
   REDTUNE_DEVICE void copy(void* shared, const void* global, u32 bytes) {
 #if __CUDA_ARCH__ >= 900
     asm volatile(
+        "fence.proxy.async.shared::cta;"
         "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %3;"
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%1], [%2], %3, [%0];"
+#if REDTUNE_CUDA_VERSION >= 1208  // On sm_120, the older form compiles to a call into the driver.
+        "cp.async.bulk.shared::cta"
+#else
+        "cp.async.bulk.shared::cluster"
+#endif
+        ".global.mbarrier::complete_tx::bytes [%1], [%2], %3, [%0];"
         :
         : "r"(self()), "r"(static_cast<u32>(__cvta_generic_to_shared(shared))), "l"(global), "r"(bytes)
         : "memory");

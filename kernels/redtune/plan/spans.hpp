@@ -5,6 +5,9 @@
 
 namespace redtune::detail {
 
+// The pitch of a batch, whose rows are separate arrays. Problem::columns is then the length of the longest.
+inline constexpr u64 no_pitch = ~u64{0};
+
 inline u64 span_tile_elements(const VariantInfo& variant, u64 threads, u32 element_bytes) {
   const bool packed =
       variant.load == Load::vector || variant.load == Load::bulk || variant.load == Load::pitched;
@@ -196,7 +199,15 @@ inline Plan plan_split_rows(const Request& request) {
     Launch launch = rows_launch(request, share);
     const u64 trips = size_span_grid(request, launch);
     prepare_finish(request, plan, launch, states);
-    mark_single_trip(request, launch);
+    if (request.problem.pitch == no_pitch) {
+      // Lengths and alignments differ, so no single trip can be promised. The kernel looks its array up, and
+      // `input` tells it the share's first place in the table, as the address of that element of a null
+      // array.
+      launch.args.input = advance(nullptr, share.first * request.problem.traits.element_bytes);
+      launch.args.pitch = 0;
+    } else {
+      mark_single_trip(request, launch);
+    }
     add_launch(request, plan, launch, trips);
   });
   return plan;

@@ -1,0 +1,6 @@
+# Stops unless `version` is of a toolkit that redtune supports. kernels/redtune/base.hpp has the same bound.
+function(redtune_require_cuda version)
+  if(version VERSION_LESS 12.4)
+    message(FATAL_ERROR "redtune needs CUDA 12.4 or later, and found ${version}")
+  endif()
+endfunction()

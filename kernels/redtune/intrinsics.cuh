@@ -124,9 +124,9 @@ class Patience {
  private:
 #ifdef __CUDA_ARCH__
   struct GlobalTimer {
-    REDTUNE_DEVICE u64 operator()() const {
-      u64 nanoseconds;
-      asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    REDTUNE_DEVICE u32 operator()() const {
+      u32 nanoseconds;
+      asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(nanoseconds));
       return nanoseconds;
     }
   };

@@ -9,22 +9,25 @@ namespace redtune::detail {
 // or another process has the GPU, counts as only two ticks.
 class PollLimit {
  public:
-  // Call it once a poll. True after eight seconds of them.
+  // Call it once a poll. True after eight seconds of them. The clock may wrap at 32 bits.
   template <class Clock>
   REDTUNE_DEVICE bool is_reached(Clock now_ns) {
-    if (++count_ % interval_polls != 0) return false;
-    const auto tick = static_cast<u32>(now_ns() >> 20);
-    count_ = count_ - interval_polls + lesser(tick - last_tick_, 2U) * interval_polls;
-    last_tick_ = tick;
-    return count_ > limit_ticks * interval_polls;
+    word_ += one_poll;
+    if (word_ >= one_poll) return false;
+    const u32 tick = (now_ns() >> 20) % one_tick;
+    const u32 passed = lesser((tick - word_) % one_tick, 2U);
+    word_ = (word_ / one_tick + passed) * one_tick + tick;
+    return word_ > limit_ticks * one_tick;
   }
 
  private:
-  static constexpr u32 interval_polls = 1024;
+  static constexpr u32 one_poll = 1 << 22;
+  static constexpr u32 one_tick = 1 << 9;
   static constexpr u32 limit_ticks = 7630;
 
-  u32 count_ = 0;  // Ticks times 1,024, plus this interval's polls: one register for both.
-  u32 last_tick_ = 0;
+  // From the top: 10 bits of polls, 13 of ticks waited, and 9 of the last tick seen. In separate registers
+  // they would cost some kernels occupancy.
+  u32 word_ = 0;
 };
 
 }  // namespace redtune::detail

@@ -9,14 +9,15 @@ namespace {
 double polled_s(u64 start_ns, u64 poll_ns, u64 run_polls = 1, u64 stop_ns = 0) {
   detail::PollLimit limit;
   u64 polls = 0;
-  const auto now_ns = [&] { return start_ns + polls * poll_ns + polls / run_polls * stop_ns; };
+  const auto now_ns = [&] {
+    return static_cast<u32>(start_ns + polls * poll_ns + polls / run_polls * stop_ns);
+  };
   while (polls < 100'000'000 && !limit.is_reached(now_ns)) ++polls;
   return static_cast<double>(polls * poll_ns) / 1e9;
 }
 
 TEST(PollLimit, IsEightSecondsWhateverTheClockShows) {
-  // The last start is just before the 32 bits of ticks wrap.
-  for (const u64 start_ns : {u64{0}, u64{1'700'000'000'000'000'000}, (u64{1} << 52) - 1'000'000'000}) {
+  for (const u64 start_ns : {u64{0}, u64{1'700'000'000'000'000'000}}) {
     EXPECT_NEAR(polled_s(start_ns, 1500), 8, 0.01);
   }
   EXPECT_NEAR(polled_s(0, 300), 8, 0.01);

@@ -36,7 +36,7 @@ class Ptx(unittest.TestCase):
 
     def test_the_grid_barrier_is_polled_at_the_size_of_its_increment(self) -> None:
         ptx = ptx_of("cooperative")
-        self.assertEqual(set(re.findall(r"atom\.\S*inc\.u(\d+)", ptx)), {"32"})
+        self.assertEqual(set(re.findall(r"(?:atom|red)\.\S*inc\.u(\d+)", ptx)), {"32"})
         self.assertEqual(set(re.findall(r"ld\.relaxed\S*\.u(\d+)", ptx)), {"32"})
 
 

@@ -12,6 +12,7 @@
 #include "harness/peers/peers.hpp"
 #include "redtune/batch.cuh"
 #include "redtune/host.cuh"
+#include "redtune/host/cores.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -92,7 +93,7 @@ float fetch(const float* result) {
 // On every core, with sums side by side for the compiler to vectorise.
 float cpu_sum(const std::vector<float>& values) {
   constexpr size_t width = 32;
-  const size_t threads = std::max(1U, std::thread::hardware_concurrency());
+  const size_t threads = usable_cores();
   const size_t steps = values.size() / width;
   std::vector<std::future<float>> parts;
   parts.reserve(threads);

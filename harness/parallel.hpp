@@ -1,4 +1,4 @@
-// A parallel loop on all the host's cores.
+// A parallel loop on all the cores that the process may use.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/heartbeat.hpp"
+#include "redtune/host/cores.hpp"
 
 namespace redtune::harness {
 
@@ -21,8 +22,7 @@ void parallel_for(u64 count, Task task) {
     }
   };
   std::vector<std::jthread> others;
-  while (others.size() + 1 < std::min<u64>(count, std::thread::hardware_concurrency()))
-    others.emplace_back(work);
+  while (others.size() + 1 < std::min<u64>(count, usable_cores())) others.emplace_back(work);
   work();
 }
 

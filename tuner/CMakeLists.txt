@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "^${CMAKE_CURRENT_SOURCE_DIR}/cli/")
 add_library(redtune_tuner ${sources})
-target_link_libraries(redtune_tuner PUBLIC redtune_harness_host nlohmann_json::nlohmann_json)
+target_link_libraries(redtune_tuner PUBLIC redtune_harness_host nlohmann_json::nlohmann_json PRIVATE ${CMAKE_DL_LIBS})
 
 # The default suite is part of the program, so that an installed copy needs no data folder.
 set(default_suite_file ${PROJECT_SOURCE_DIR}/suites/default.json)

@@ -114,6 +114,27 @@ void check_writable(const fs::path& path) {
   if (access((follow_links(path).parent_path() / ".").c_str(), W_OK) != 0) fail("write", path);
 }
 
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  struct stat first{};
+  struct stat second{};
+  if (stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0)
+    return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+  const auto place_of = [](const fs::path& path) { return fs::absolute(follow_links(path)); };
+  std::error_code missing;
+  return place_of(a).filename() == place_of(b).filename() &&
+         fs::equivalent(place_of(a).parent_path(), place_of(b).parent_path(), missing);
+}
+
+bool is_standard_stream(const fs::path& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && standard_stream_of(status) != nullptr;
+}
+
+bool has_contents_to_lose(const fs::path& path) {
+  std::error_code missing;
+  return fs::is_regular_file(path, missing) && !fs::is_empty(path, missing) && !is_standard_stream(path);
+}
+
 void check_not_an_input(const fs::path& path, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
     std::error_code missing;

@@ -27,6 +27,15 @@ void write_file_atomically(const std::filesystem::path& path, std::string_view t
 // Fails as write_file_atomically would, so that a bad path is known before a long run. Changes nothing.
 void check_writable(const std::filesystem::path& path);
 
+// Whether the two are one file, through any links, or would be once it is written.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+// Whether standard output or standard error goes to this file.
+bool is_standard_stream(const std::filesystem::path& path);
+
+// Whether write_file_atomically would replace a file that is not empty.
+bool has_contents_to_lose(const std::filesystem::path& path);
+
 // Fails if writing `path` would destroy one of the files that the command reads.
 void check_not_an_input(const std::filesystem::path& path, const std::vector<std::string>& inputs);
 

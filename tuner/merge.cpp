@@ -15,7 +15,7 @@ namespace {
 using Complaints = std::vector<std::string>;
 
 // What the parts must share. Not the driver, nor which card it was: those differ between a cluster's nodes.
-std::map<std::string, std::string> origin_of(const Report& report) {
+std::map<std::string, std::string> provenance_of(const Report& report) {
   const Environment& environment = report.environment;
   return {{"GPU", report.device.name},
           {"source", report.replayed ? "replayed" : "measured"},
@@ -25,19 +25,19 @@ std::map<std::string, std::string> origin_of(const Report& report) {
           {"cache mode", environment.warm_cache ? "warm" : "cold"},
           {"seed", std::to_string(environment.seed)},
           {"shard count", report.shard ? std::to_string(report.shard->count) : "none"},
-          {"suite and space hash", report.shard ? report.shard->run_hash : "none"}};
+          {"identity (program, suite, space and files)", report.shard ? report.shard->run_hash : "none"}};
 }
 
 // Foreign parts are those that differ from the most common origin.
 void remove_foreign(std::vector<Part>& parts, Complaints& complaints) {
   std::map<std::map<std::string, std::string>, size_t> counts;
-  for (const Part& part : parts) ++counts[origin_of(part.report)];
-  const Part& typical =
-      *std::ranges::max_element(parts, {}, [&](const Part& part) { return counts[origin_of(part.report)]; });
-  const auto expected = origin_of(typical.report);
+  for (const Part& part : parts) ++counts[provenance_of(part.report)];
+  const Part& typical = *std::ranges::max_element(
+      parts, {}, [&](const Part& part) { return counts[provenance_of(part.report)]; });
+  const auto expected = provenance_of(typical.report);
   const std::string typical_file = typical.file;
   std::erase_if(parts, [&](const Part& part) {
-    for (const auto& [what, value] : origin_of(part.report)) {
+    for (const auto& [what, value] : provenance_of(part.report)) {
       if (value == expected.at(what)) continue;
       complaints.push_back(fmt::format("{} is from another run: its {} is {}, but that of {} is {}",
                                        part.file, what, in_quotes(value), typical_file,

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <boost/crc.hpp>
+#include <cmath>
 #include <exception>
 #include <thread>
 
@@ -13,6 +13,7 @@
 #include "tuner/metrics.hpp"
 #include "tuner/search/confirm.hpp"
 #include "tuner/search/range.hpp"
+#include "tuner/search/screen.hpp"
 #include "tuner/user/tune.hpp"
 #include "tuner/worker/wire.hpp"
 
@@ -25,7 +26,9 @@ namespace {
 struct Task {
   u32 position = 0;  // In Job::requests.
   Journal* journal = nullptr;
+  std::string identity;
   std::string key;  // In the journal.
+  Search search;
   std::vector<WorkloadResult> results;
   std::exception_ptr error;
   Trouble trouble = Trouble::none;
@@ -36,45 +39,6 @@ Axes axes_of(const Job& job, const Request& request) {
   if (!request.configs.empty()) return {.configs = request.configs};
   if (!request.workload.kernel) return job.axes;
   return {.variants = job.axes.variants, .streams = job.axes.streams, .configs = job.axes.configs};
-}
-
-std::string spelling_of(const Axes& axes) {
-  std::string text;
-  for (const Variant variant : axes.variants) text += fmt::format(" {}", info(variant).name);
-  for (const Dim3 block : axes.blocks) text += " block " + describe(block);
-  for (const Grid grid : axes.grids) text += " grid " + describe(grid);
-  for (const u32 bytes : axes.shared_bytes) text += fmt::format(" smem {}", bytes);
-  for (const u32 streams : axes.streams) text += fmt::format(" streams {}", streams);
-  for (const u32 bytes : axes.chunk_bytes) text += fmt::format(" chunk {}", bytes);
-  for (const Config& config : axes.configs) text += ", " + describe(harness::candidate_of(config));
-  return text;
-}
-
-std::string run_hash(const Job& job) {
-  boost::crc_32_type crc;
-  const auto add = [&crc](const std::string& text) { crc.process_bytes(text.data(), text.size() + 1); };
-  add(fmt::format("{} {} {}", job.method.exhaustive, job.allow_nondeterministic, spelling_of(job.axes)));
-  for (const Request& request : job.requests) {
-    add(fmt::format("{} {}", workload_name(request.workload), request.range ? request.range->sizes.min : 0));
-    add(spelling_of({.configs = request.configs}));
-  }
-  return fmt::format("{:08x}", crc.checksum());
-}
-
-// The hash leaves out what does not show in a workload's name, such as a kernel's spec.
-std::string key_of(const Job& job, const std::string& hash, u32 position) {
-  const Request& request = job.requests[position];
-  return worker::encode(hash, position, request.workload, job.method.samples,
-                        spelling_of(request.kernel_axes));
-}
-
-Trouble trouble_of(const WorkloadResult& result) {
-  if (result.best) return Trouble::none;
-  const auto any = [&](Verdict verdict) {
-    return std::ranges::count(result.candidates, verdict, &CandidateResult::verdict) > 0;
-  };
-  if (any(Verdict::wrong) || any(Verdict::faulted) || any(Verdict::hung)) return Trouble::all_wrong;
-  return any(Verdict::ok) ? Trouble::bad_input : Trouble::cannot_measure;
 }
 
 std::string summary_of(const WorkloadResult& result) {
@@ -89,27 +53,55 @@ std::string summary_of(const WorkloadResult& result) {
                      first->reason);
 }
 
-std::vector<WorkloadResult> tune_request(const Bench& bench, const Job& job, const Request& request) {
+// One size starts over when it is searched again, which is worth it only with more time than before.
+Search search_for(const Job& job, const Request& request) {
   const Axes axes = axes_of(job, request);
-  if (request.range) return tune_range(bench, request.workload, *request.range, axes);
-  if (request.workload.kernel) return tune_beside_built_ins(bench, job, request, axes);
-  return {tune_workload(bench, request.workload, axes)};
+  if (request.range) return range_search(request.workload, *request.range, axes);
+  return [&job, &request, axes, spent_s = 0.0](const Bench& bench) mutable -> std::vector<WorkloadResult> {
+    if (bench.budget.left_s() < spent_s) return {};
+    auto results = request.workload.kernel ? tune_beside_built_ins(bench, job, request, axes)
+                                           : std::vector{tune_workload(bench, request.workload, axes)};
+    spent_s = bench.budget.spent_s();
+    return results;
+  };
+}
+
+size_t count_unseen(const std::vector<WorkloadResult>& results) {
+  size_t count = 0;
+  for (const WorkloadResult& result : results)
+    count += std::ranges::count(result.candidates, budget_ran_out, &CandidateResult::reason);
+  return count;
+}
+
+// False if the search had nothing better than the task's results.
+bool search(const Bench& bench, Task& task) {
+  if (task.journal != nullptr) task.journal->begin(task.identity);
+  std::vector<WorkloadResult> results = task.search(bench);
+  const size_t unseen = count_unseen(results);
+  if (results.empty() || (!task.results.empty() && unseen >= count_unseen(task.results))) return false;
+  task.results = std::move(results);
+  if (unseen == 0) task.search = {};
+  const bool won =
+      std::ranges::all_of(task.results, [](const auto& result) { return result.best.has_value(); });
+  if (won && task.journal != nullptr) task.journal->keep_finished(task.key, task.results);
+  return true;
 }
 
 void run_task(const Bench& bench, const Job& job, Task& task) {
   const Request& request = job.requests[task.position];
   try {
-    if (task.results.empty()) {
-      task.results = tune_request(bench, job, request);
-      const bool won =
-          std::ranges::all_of(task.results, [](const auto& result) { return result.best.has_value(); });
-      if (won && task.journal != nullptr) task.journal->keep_finished(task.key, task.results);
-    }
+    if (task.search && !search(bench, task)) return;
+    task.trouble = Trouble::none;
     for (const WorkloadResult& result : task.results) {
       task.trouble = std::max(task.trouble, trouble_of(result));
       bench.progress.say(summary_of(result));
     }
   } catch (const std::exception& error) {
+    task.search = {};
+    if (!task.results.empty()) {
+      bench.progress.say(fmt::format("{}: the search ends early: {}", task.results[0].name, error.what()));
+      return;
+    }
     task.error = std::current_exception();
     task.trouble =
         dynamic_cast<const InputError*>(&error) != nullptr ? Trouble::bad_input : Trouble::cannot_measure;
@@ -122,16 +114,32 @@ void run_task(const Bench& bench, const Job& job, Task& task) {
   }
 }
 
-// A range is worth several single sizes.
-double weight_of(const Request& request) { return request.range ? 10 : 1; }
+// A range is searched at each power of two, with half the effort of a single size.
+double weight_of(const Request& request) {
+  if (!request.range) return 1;
+  const Range sizes = request.range->sizes;
+  return 1 + std::log2(static_cast<double>(sizes.max) / static_cast<double>(sizes.min)) / 2;
+}
 
-void run_tasks(const Bench& bench, const Job& job, const std::vector<Task*>& tasks) {
+void share_budget(const Bench& bench, const Job& job, const std::vector<Task*>& tasks) {
+  const auto weight = [&](const Task* task) {
+    return task->search ? weight_of(job.requests[task->position]) : 0;
+  };
   double weight_left = 0;
-  for (const Task* task : tasks) weight_left += weight_of(job.requests[task->position]);
+  for (const Task* task : tasks) weight_left += weight(task);
   for (Task* task : tasks) {
-    const double weight = weight_of(job.requests[task->position]);
-    run_task(bench.part(weight / weight_left), job, *task);
-    weight_left -= weight;
+    const double own = weight(task);
+    run_task(bench.part(own < weight_left ? own / weight_left : 1), job, *task);
+    weight_left -= own;
+  }
+}
+
+// What the later tasks leave of the budget goes to those that it cut short, one at a time, so that each gets
+// enough to do better.
+void run_tasks(const Bench& bench, const Job& job, const std::vector<Task*>& tasks) {
+  share_budget(bench, job, tasks);
+  for (Task* task : tasks) {
+    if (task->search && bench.budget.left_s() > 0) run_task(bench.part(1), job, *task);
   }
 }
 
@@ -159,7 +167,8 @@ harness::Machine common_machine(std::span<harness::Measurer* const> gpus) {
   return machine;
 }
 
-RunResult collect(const Job& job, const harness::Machine& machine, std::vector<Task>& tasks) {
+RunResult collect(const Job& job, const RunIdentity& identity, const harness::Machine& machine,
+                  std::vector<Task>& tasks) {
   RunResult run;
   Report& report = run.report;
   report.device = machine.device;
@@ -169,7 +178,7 @@ RunResult collect(const Job& job, const harness::Machine& machine, std::vector<T
                         .source_hash = machine.source_hashes.at(0),
                         .seed = job.settings.seed,
                         .warm_cache = job.settings.warm_cache};
-  if (job.shard) report.shard = {job.shard->index, job.shard->count, run_hash(job), {}};
+  if (job.shard) report.shard = {job.shard->index, job.shard->count, identity.whole, {}};
   for (Task& task : tasks) {
     run.trouble = std::max(run.trouble, task.trouble);
     run.unfinished = run.unfinished || task.error;
@@ -189,18 +198,21 @@ RunResult run_job(const Job& job, std::span<harness::Measurer* const> gpus, cons
   const Rules rules = {machine.device, job.settings.warm_cache, job.allow_nondeterministic};
   std::vector<Task> tasks = tasks_of(job, rules.device.limits);
   std::vector<std::vector<Task*>> lanes(gpus.size());
-  const std::string hash = run_hash(job);
+  const RunIdentity identity = job.identity ? *job.identity : identify(job, {});
   for (size_t i = 0; i < tasks.size(); ++i) {
     Task& task = tasks[i];
     const size_t lane = i % gpus.size();
     lanes[lane].push_back(&task);
+    const Request& request = job.requests[task.position];
     if (!journals.empty()) {
       task.journal = journals[lane];
-      task.key = key_of(job, hash, task.position);
+      task.identity = identity.workloads[task.position];
+      task.key = worker::encode(identity.space, task.position, request.workload, task.identity);
       task.results = task.journal->take_finished(task.key);
     }
-    if (tasks.size() == 1 || !task.results.empty()) continue;
-    const Request& request = job.requests[task.position];
+    if (!task.results.empty()) continue;
+    task.search = search_for(job, request);
+    if (tasks.size() == 1) continue;
     gpus[lane]->expect(request.workload,
                        variants_needed(axes_of(job, request), request.workload, rules.device.limits));
   }
@@ -215,7 +227,7 @@ RunResult run_job(const Job& job, std::span<harness::Measurer* const> gpus, cons
   if (!tasks.empty() && std::ranges::all_of(tasks, [](const Task& task) { return task.error != nullptr; })) {
     std::rethrow_exception(tasks.front().error);
   }
-  return collect(job, machine, tasks);
+  return collect(job, identity, machine, tasks);
 }
 
 }  // namespace redtune::tuner

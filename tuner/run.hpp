@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "tuner/completeness.hpp"
+#include "tuner/identity.hpp"
 #include "tuner/input/request.hpp"
 #include "tuner/search/bench.hpp"
 #include "tuner/worker/journal.hpp"
@@ -17,11 +19,9 @@ struct Job {
   Method method;
   harness::Settings settings;
   bool allow_nondeterministic = false;
-  std::optional<Shard> shard;  // Only its index and count are read.
+  std::optional<Shard> shard;           // Only its index and count are read.
+  std::optional<RunIdentity> identity;  // If there is none, it is found with no origin.
 };
-
-// From the least grave.
-enum class Trouble { none, bad_input, cannot_measure, all_wrong };
 
 struct RunResult {
   Report report;

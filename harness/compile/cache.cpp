@@ -45,9 +45,14 @@ fs::path default_cache_folder() {
   return {};
 }
 
+std::string toolchain_of(const SourceTree& tree) {
+  return fmt::format("NVRTC {}, kernel sources {}, included headers {}", compiler_version(), tree.hash,
+                     tree.included_hash);
+}
+
 std::string cache_key(const Unit& unit) {
-  return digest(fmt::format("{} {} {}\n{}\n{}\n{}", compiler_version(), CUDART_VERSION, unit.tree->hash,
-                            unit.kernels, unit.options, unit.text));
+  return digest(fmt::format("{} {}\n{}\n{}\n{}", toolchain_of(*unit.tree), CUDART_VERSION, unit.kernels,
+                            unit.options, unit.text));
 }
 
 Binary compile_cached(const Unit& unit, const fs::path& folder) {

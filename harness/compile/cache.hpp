@@ -1,4 +1,4 @@
-// Compiled kernels on disk, by source, options and compiler version.
+// Compiled kernels on disk, by their sources and all that those include, options and compiler.
 #pragma once
 
 #include <filesystem>
@@ -9,6 +9,9 @@ namespace redtune::harness {
 
 // $REDTUNE_CACHE_DIR, else redtune/ in $XDG_CACHE_HOME or ~/.cache; empty if there is no home.
 std::filesystem::path default_cache_folder();
+
+// The compiler and all that it reads for a tree, in words.
+std::string toolchain_of(const SourceTree& tree);
 
 std::string cache_key(const Unit& unit);
 

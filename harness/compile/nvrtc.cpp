@@ -36,12 +36,55 @@ std::string complaint(nvrtcProgram program, nvrtcResult result) {
   return log.empty() ? nvrtcGetErrorString(result) : log;
 }
 
+// In ascending order.
+std::vector<int> supported_architectures() {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> architectures(count);
+  check(nvrtcGetSupportedArchs(architectures.data()));
+  return architectures;
+}
+
+void check_supported(u32 architecture) {
+  const std::vector<int> supported = supported_architectures();
+  const auto wanted = static_cast<int>(architecture);
+  if (std::ranges::count(supported, wanted) > 0) return;
+  if (wanted < supported.front()) {
+    throw CannotMeasure(
+        fmt::format("NVRTC {} is too new for this GPU: it compiles for sm_{} and later, not sm_{}; use an "
+                    "older CUDA Toolkit",
+                    compiler_version(), supported.front(), wanted));
+  }
+  throw CannotMeasure(
+      fmt::format("NVRTC {} is too old for this GPU: it does not know sm_{}; upgrade the CUDA Toolkit, and "
+                  "build redtune with it",
+                  compiler_version(), wanted));
+}
+
+// nvrtcVersion() leaves out the build, which only compiled code can see. It comes back in a mangled name, as
+// Li<number>E.
+std::string find_compiler_version() {
+  const Binary probe =
+      compile({std::make_shared<SourceTree>(),
+               "constexpr int build = __CUDACC_VER_BUILD__;\n"
+               "template <int> __global__ void probe() {}",
+               {"probe<build>"},
+               {fmt::format("--gpu-architecture=sm_{}", supported_architectures().front())}});
+  if (!probe.error.empty()) throw CannotMeasure("NVRTC cannot compile an empty kernel: " + probe.error);
+  const std::string& name = probe.symbols.front();
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor));
+  return fmt::format("{}.{}.{}", major, minor, std::stoi(name.substr(name.find("Li") + 2)));
+}
+
 }  // namespace
 
 std::string_view cuda_name_of(Type type) { return cuda_type_names.at(static_cast<size_t>(type)); }
 
 // Without the last, NVRTC takes a generic lambda for a host function.
 std::vector<std::string> usual_options(u32 architecture) {
+  check_supported(architecture);
   return {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17",
           "--device-as-default-execution-space"};
 }
@@ -109,11 +152,9 @@ Binary compile(const Unit& unit) {
   return binary;
 }
 
-std::string compiler_version() {
-  int major = 0;
-  int minor = 0;
-  check(nvrtcVersion(&major, &minor));
-  return fmt::format("{}.{}", major, minor);
+const std::string& compiler_version() {
+  static const std::string version = find_compiler_version();
+  return version;
 }
 
 }  // namespace redtune::harness

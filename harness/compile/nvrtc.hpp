@@ -25,6 +25,8 @@ struct Binary {
 };
 
 std::string_view cuda_name_of(Type type);
+
+// Throws CannotMeasure, and says which toolkit is needed, if NVRTC cannot compile for the architecture.
 std::vector<std::string> usual_options(u32 architecture);
 
 // A variant's main kernel and, for a whole array, its partials stage. If the tree has a user's operator, that
@@ -34,6 +36,6 @@ Unit variant_unit(std::shared_ptr<const SourceTree> tree, Variant variant, Layou
 
 Binary compile(const Unit& unit);
 
-std::string compiler_version();  // "13.0"
+const std::string& compiler_version();  // "13.0.88"
 
 }  // namespace redtune::harness

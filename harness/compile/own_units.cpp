@@ -18,10 +18,8 @@ constexpr std::pair<std::string_view, std::string_view> embedded[] = {
 #include "harness/embedded_own.inc"
 };
 
-std::string cccl_include() { return toolkit_include() + "/cccl"; }
-
 DeviceCode device_code(SourceRequest request, SourceTree& tree) {
-  request.toolkit = {toolkit_include(), cccl_include()};
+  request.toolkit = toolkit_folders();
   DeviceCode code = extract_device_code(request);
   tree.headers.merge(code.headers);
   for (const auto& [name, text] : embedded) tree.headers.emplace(name, text);
@@ -58,7 +56,7 @@ KernelSource::KernelSource(KernelSpec spec) : spec_(std::move(spec)), tree_(std:
     throw InputError(fmt::format("{}: the parameter {} appears neither in '{}' nor in the code that it runs",
                                  spec_.file, name, spec_.kernel));
   }
-  tree_->hash = hash_of(tree_->headers);
+  seal(*tree_);
   options_ = options_for(code);
   text_ = code.include_line;
   not_found_ = std::move(code.not_found);
@@ -107,7 +105,7 @@ std::shared_ptr<const SourceTree> tree_with_operator(const SourceTree& library, 
       "#include \"redtune/operators.hpp\"\n{}\n{}using RedtuneOwnOperator = decltype({});\n"
       "namespace redtune::own {{ using Operator = ::RedtuneOwnOperator; }}\n",
       code.include_line, line_directive("--op"), operator_object(spec));
-  tree->hash = hash_of(tree->headers);
+  seal(*tree);
   return tree;
 }
 

@@ -4,11 +4,12 @@
 
 #include "harness/compile/cache.hpp"
 #include "harness/heartbeat.hpp"
+#include "redtune/host/cores.hpp"
 
 namespace redtune::harness {
 
 CompilePool::CompilePool(std::filesystem::path cache_folder) : cache_folder_(std::move(cache_folder)) {
-  const unsigned count = std::clamp(std::thread::hardware_concurrency(), 2U, 33U) - 1;
+  const unsigned count = std::clamp(usable_cores(), 2U, 33U) - 1;
   while (threads_.size() < count) threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
 }
 

@@ -1,11 +1,10 @@
 #include "harness/compile/sources.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <boost/uuid/name_generator_sha1.hpp>
 #include <filesystem>
 
+#include "harness/compile/toolkit.hpp"
 #include "harness/errors.hpp"
 #include "harness/user/source_file.hpp"
 
@@ -31,23 +30,26 @@ SourceTree load_sources(const std::string& folder) {
       const fs::path extension = entry.path().extension();
       if (entry.is_regular_file() && (extension == ".cuh" || extension == ".hpp" || extension == ".h")) {
         tree.headers["redtune/" + entry.path().lexically_relative(root).string()] = read_source(entry.path());
+        tree.files.push_back(entry.path());
       }
     }
   }
-  tree.hash = hash_of(tree.headers);
+  seal(tree);
   return tree;
 }
 
-std::string hash_of(const std::map<std::string, std::string>& headers) {
+void seal(SourceTree& tree) {
+  const std::vector<std::string> toolkit = toolkit_folders();
   std::string all;
-  for (const auto& [name, text] : headers) all += fmt::format("{} {}\n{}", name, text.size(), text);
-  return digest(all);
-}
-
-std::string digest(std::string_view text) {
-  const boost::uuids::uuid hash =
-      boost::uuids::name_generator_sha1(boost::uuids::ns::oid())(text.data(), text.size());
-  return fmt::format("{:02x}", fmt::join(hash.begin(), hash.end(), ""));
+  Identity included;
+  for (const auto& [name, text] : tree.headers) {
+    all += fmt::format("{} {}\n{}", name, text.size(), text);
+    included.add_includes(text, toolkit,
+                          [&](const std::string& other) { return tree.headers.contains(other); });
+  }
+  tree.hash = digest(all);
+  tree.included_hash = included.hash();
+  tree.files.insert(tree.files.end(), included.files().begin(), included.files().end());
 }
 
 }  // namespace redtune::harness

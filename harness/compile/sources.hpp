@@ -3,21 +3,23 @@
 
 #include <map>
 #include <string>
-#include <string_view>
+#include <vector>
+
+#include "harness/identity.hpp"
 
 namespace redtune::harness {
 
 struct SourceTree {
   std::map<std::string, std::string> headers;  // By the name in #include: "redtune/kernel.cuh".
   std::string hash;
+  std::string included_hash;       // Of the files on disk that they include, such as the toolkit's.
+  std::vector<std::string> files;  // Those on disk that any of this was read from.
 };
 
 // The headers built into the program, with those under `folder`/redtune in their place. "" replaces none.
 SourceTree load_sources(const std::string& folder);
 
-std::string hash_of(const std::map<std::string, std::string>& headers);
-
-// 32 hexadecimal digits.
-std::string digest(std::string_view text);
+// Sets the hashes. Call it once the headers are final.
+void seal(SourceTree& tree);
 
 }  // namespace redtune::harness

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 namespace redtune::harness {
 
@@ -12,5 +13,9 @@ std::filesystem::path include_folder_of(const std::filesystem::path& nvrtc_libra
 
 // That of the NVRTC which this process has loaded.
 const std::string& toolkit_include();
+
+// Where CUDA 13 keeps CUB and libcu++.
+inline std::string cccl_include() { return toolkit_include() + "/cccl"; }
+inline std::vector<std::string> toolkit_folders() { return {toolkit_include(), cccl_include()}; }
 
 }  // namespace redtune::harness

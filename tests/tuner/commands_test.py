@@ -6,39 +6,12 @@ import pty
 import signal
 import subprocess
 import sys
-import tempfile
 import unittest
-from pathlib import Path
-from typing import Any
 
-REDTUNE = os.environ["REDTUNE"]
-ROOT = Path(__file__).resolve().parents[2]
-SMALL = ["--variant", "tagged,ticket", "--block", "128,256", "--grid", "2sm,4sm"]
+from program import REDTUNE, ROOT, SMALL, ProgramTest
 
 
-class Commands(unittest.TestCase):
-    def setUp(self) -> None:
-        folder = tempfile.TemporaryDirectory(prefix="redtune test ")
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-
-    def redtune(self, *words: str, status: int = 0, gpus: int = 1) -> subprocess.CompletedProcess[str]:
-        environment = os.environ | {"SIMULATED_GPUS": str(gpus)}
-        done = subprocess.run(
-            [REDTUNE, *words], cwd=self.folder, env=environment, capture_output=True, text=True, check=False
-        )
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def read(self, name: str) -> Any:
-        return json.loads((self.folder / name).read_text())
-
-    def winners(self, name: str) -> list[Any]:
-        return [(entry["name"], entry["best"]["config"]) for entry in self.read(name)["workloads"]]
-
-    def files(self) -> list[str]:
-        return sorted(path.name for path in self.folder.iterdir())
-
+class Commands(ProgramTest):
     def test_tune_writes_a_table_a_report_and_the_same_header_as_header(self) -> None:
         done = self.redtune("tune", "--shape", "1Mi", "-o", "r.json", "--header", "tuned.hpp")
         self.assertIn("speed-up on CUB", done.stdout)

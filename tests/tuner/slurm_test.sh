@@ -37,7 +37,7 @@ wait_for test -e stalled
 scontrol requeue "${jobs% *}_2"
 wait_for queue_is_empty
 
-grep -q -- --resume "the run/shard-2.json"
+[[ ! -e "the run/shard-2.json.journal.old" ]]  # It went on from the journal.
 cmp unsharded.hpp "the run/tuned.hpp"
 if "$submit" "the run" 2 -- --replay recording.json; then exit 1; fi
 echo "The merged header is the unsharded one, byte for byte."

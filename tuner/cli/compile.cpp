@@ -32,6 +32,8 @@ class Compile {
         harness::compile_cached(source.unit(text, architecture_), folder);
     } catch (const harness::InputError&) {
       return 2;  // The worker will say it, once.
+    } catch (const harness::CannotMeasure&) {
+      return 3;
     }
     return 0;
   }

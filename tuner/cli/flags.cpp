@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "tuner/input/suite.hpp"
+#include "tuner/input/taken_names.hpp"
 #include "tuner/input/values.hpp"
 #include "tuner/output/header.hpp"
 
@@ -19,7 +20,10 @@ CLI::Option* add_flag_value(CLI::App& app, Text name, Text value_name, Text help
 CLI::Option* add_namespace_flag(CLI::App& app, std::string& name) {
   name = "tuned";
   return add_flag_value(app, "--namespace", "NAME", "The header's namespace (default tuned)",
-                        [&name](Text text) { name = tuner::parse_namespace(text); });
+                        [&name](Text text) {
+                          name = tuner::parse_namespace(text);
+                          tuner::check_not_taken(name);
+                        });
 }
 
 WorkloadFlags::WorkloadFlags(CLI::App& app) {

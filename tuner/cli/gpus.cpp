@@ -7,7 +7,6 @@
 #include <csignal>
 
 #include "harness/gpu.hpp"
-#include "tuner/built_in.hpp"
 #include "tuner/replay.hpp"
 #include "tuner/worker/supervisor.hpp"
 
@@ -34,17 +33,23 @@ Gpus::Gpus(harness::Settings settings, bool all_devices) {
   }
 }
 
-Gpus::Gpus(const tuner::Report& recording) : replayed_(true) {
-  sources_.push_back(tuner::open_replay(recording));
-}
+Gpus::Gpus(const tuner::Report& recording) { sources_.push_back(tuner::open_replay(recording)); }
 
-void Gpus::keep_journals(const std::string& path, bool resume, const harness::Settings& settings) {
-  const std::string identity =
-      fmt::format("redtune {}, seed {}, {} cache, {}", tuner::version, settings.seed,
-                  settings.warm_cache ? "warm" : "cold", replayed_ ? "replayed" : "measured");
+void Gpus::keep_journals(const std::string& path, Resume resume, const std::string& identity) {
   for (const auto& source : sources_) {
     const std::string own_path = journals_.empty() ? path : fmt::format("{}.{}", path, journals_.size());
-    journals_.push_back(std::make_unique<tuner::Journal>(*source, own_path, resume, identity));
+    const auto open = [&] {
+      journals_.push_back(
+          std::make_unique<tuner::Journal>(*source, own_path, resume != Resume::never, identity));
+    };
+    try {
+      open();
+    } catch (const tuner::StaleJournal&) {
+      if (resume != Resume::unless_stale) throw;
+      std::filesystem::rename(own_path, own_path + ".old");
+      fmt::print(stderr, "redtune: {0} is from a run with another identity, and is now {0}.old\n", own_path);
+      open();
+    }
   }
   // A signal that the shell told us to ignore stays ignored.
   for (const int signal : {SIGINT, SIGTERM}) {

@@ -12,12 +12,15 @@ namespace redtune::cli {
 
 class Gpus {
  public:
+  // What becomes of a journal that is already there. A stale one is refused by `always`.
+  enum class Resume { never, always, unless_stale };
+
   Gpus(harness::Settings settings, bool all_devices);
   explicit Gpus(const tuner::Report& recording);
 
   // The first GPU's journal is `path`; the others' have their number appended. From now on Ctrl-C says how
   // to resume.
-  void keep_journals(const std::string& path, bool resume, const harness::Settings& settings);
+  void keep_journals(const std::string& path, Resume resume, const std::string& identity);
 
   [[nodiscard]] std::vector<harness::Measurer*> measurers() const;
   [[nodiscard]] std::vector<tuner::Journal*> journals() const;
@@ -26,7 +29,6 @@ class Gpus {
   void finish();
 
  private:
-  bool replayed_ = false;
   std::vector<std::unique_ptr<harness::Measurer>> sources_;
   std::vector<std::unique_ptr<tuner::Journal>> journals_;
 };

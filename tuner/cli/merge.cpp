@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 
 #include "tuner/cli/command.hpp"
+#include "tuner/completeness.hpp"
 #include "tuner/files.hpp"
 #include "tuner/output/table.hpp"
+#include "tuner/outputs.hpp"
 #include "tuner/report_json.hpp"
 
 namespace redtune::cli {
@@ -21,14 +23,21 @@ class Merge {
   }
 
   [[nodiscard]] int run() const {
-    tuner::check_writable(output_);
+    tuner::check_outputs({{"-o", output_, true}}, files_);
+    tuner::check_not_an_input(tuner::spare_path(output_), files_);
     std::vector<tuner::Part> parts;
     parts.reserve(files_.size());
     for (const std::string& file : files_) parts.push_back({file, tuner::read_report(file)});
+    const bool whole_run = parts.front().report.shard.has_value();
     const tuner::Report merged = tuner::merge_reports(std::move(parts));
-    tuner::write_report(merged, output_);
+    // Only shards prove that nothing is left out, as the first match of `-o *.json` would be.
+    if (!whole_run) tuner::check_no_loss(output_, merged, false);
+    const bool written = tuner::write_unless_worse(merged, output_);
     fmt::print("{}", tuner::render_table(merged));
-    return 0;
+    const tuner::Trouble trouble = tuner::trouble_of(merged);
+    if (trouble != tuner::Trouble::none)
+      fmt::print(stderr, "redtune: the merged report is incomplete: {}\n", tuner::gaps_in({&merged, 1}));
+    return tuner::exit_status(trouble, written);
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "tuner/cli/flags.hpp"
 #include "tuner/files.hpp"
 #include "tuner/input/values.hpp"
+#include "tuner/outputs.hpp"
 
 namespace redtune::cli {
 namespace {
@@ -49,10 +50,7 @@ class Reduce {
     harness::FileRequest request = request_;
     request.layout = layout_.value_or(request.offsets_path.empty() ? Layout::whole : Layout::segments);
     const harness::FileReduction reduction = harness::open_reduction(request);
-    if (output_) {
-      tuner::check_not_an_input(*output_, {request.path, request.offsets_path});
-      tuner::check_writable(*output_);
-    }
+    if (output_) tuner::check_outputs({{"-o", *output_}}, {request.path, request.offsets_path});
     const std::vector<char> results = harness::reduce_file(reduction, device_, streams_, chunk_bytes_);
     const harness::ResultFormat format = harness::result_format(reduction.op, reduction.type);
     if (output_)

@@ -3,17 +3,20 @@
 #include <array>
 #include <cstdio>
 #include <filesystem>
+#include <set>
 
 #include <fmt/format.h>
 
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
+#include "tuner/completeness.hpp"
 #include "tuner/files.hpp"
 #include "tuner/input/values.hpp"
 #include "tuner/output/exports.hpp"
 #include "tuner/output/page/page.hpp"
 #include "tuner/output/selection.hpp"
 #include "tuner/output/table.hpp"
+#include "tuner/outputs.hpp"
 #include "tuner/report_json.hpp"
 
 namespace redtune::cli {
@@ -74,7 +77,10 @@ class ReportCommand {
   }
 
   int run() const {
-    if (output_) tuner::check_not_an_input(*output_, files_);
+    const Format& chosen = format();
+    // A plain copy over a report is more likely `-o *.json` than meant.
+    const bool is_report = chosen.name == "json" && (format_ != nullptr || top_ || workload_);
+    if (output_) tuner::check_outputs({{"-o", *output_, is_report}}, files_);
     Reports reports;
     std::ranges::transform(files_, std::back_inserter(reports),
                            [](Text file) { return tuner::read_report(file); });
@@ -82,7 +88,8 @@ class ReportCommand {
     for (tuner::Report& report : reports) {
       if (top_) tuner::keep_fastest(report, *top_);
     }
-    const std::string text = format().render(reports);
+    if (output_ && is_report) tuner::check_no_loss(*output_, reports.front(), false);
+    const std::string text = chosen.render(reports);
     if (output_) {
       tuner::write_file_atomically(*output_, text);
     } else {
@@ -96,8 +103,15 @@ class ReportCommand {
     if (format_ != nullptr) return *format_;
     const std::string extension =
         tuner::normalized(std::filesystem::path(output_.value_or("")).extension().string());
-    const auto* implied = std::ranges::find(formats, extension, &Format::extension);
-    return implied == formats.end() ? formats.front() : *implied;
+    if (extension.empty()) return formats.front();
+    const auto* implied =
+        std::ranges::find(formats, extension == ".htm" ? ".html" : extension, &Format::extension);
+    if (implied != formats.end()) return *implied;
+    std::set<std::string_view> known;
+    for (const Format& format : formats) known.insert(format.extension);
+    throw harness::InputError(
+        fmt::format("-o: no format has the extension {}; use one of {}, or give --format",
+                    tuner::in_quotes(extension), fmt::join(known, ", ")));
   }
 
   std::vector<std::string> files_;

@@ -3,6 +3,8 @@
 
 #include <filesystem>
 
+#include "harness/compile/cache.hpp"
+#include "harness/compile/toolkit.hpp"
 #include "harness/npy.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
@@ -11,6 +13,7 @@
 #include "tuner/input/values.hpp"
 #include "tuner/output/header.hpp"
 #include "tuner/output/table.hpp"
+#include "tuner/outputs.hpp"
 #include "tuner/replay.hpp"
 #include "tuner/report_json.hpp"
 #include "tuner/run.hpp"
@@ -29,9 +32,10 @@ tuner::Shard parse_shard(Text text) {
   return {static_cast<u32>(tuner::parse_count(parts[0], {1, count})), static_cast<u32>(count)};
 }
 
-int exit_status(tuner::Trouble trouble) {
-  constexpr std::array statuses = {0, 2, 3, 1};
-  return statuses.at(static_cast<size_t>(trouble));
+// Whether a report holds all that this command would measure on this GPU.
+bool is_current(const tuner::Report& report, const tuner::Job& job, const harness::Device& device) {
+  return report.shard && report.shard->run_hash == job.identity->whole && report.device.name == device.name &&
+         report.environment.command == command_line() && tuner::trouble_of(report) == tuner::Trouble::none;
 }
 
 class Tune {
@@ -66,30 +70,43 @@ class Tune {
     add_namespace_flag(app, namespace_)->group("Output");
     app.add_flag("--resume", resume_, "Go on from the journal that an interrupted run left beside its output")
         ->group("Output");
+    app.add_flag("--if-changed", if_changed_,
+                 "Keep the shard's report if it is complete and nothing that it depends on has changed")
+        ->group("Output")
+        ->needs("--shard", "--output")
+        ->excludes("--header");
   }
 
   [[nodiscard]] int run() const {
     const tuner::Budget budget(budget_s_);
-    check_outputs();
+    if (resume_ && !journal_path())
+      throw InputError("--resume needs -o or --header with a file, beside which the journal lies");
     tuner::check_size(space_.axes());
     const std::optional<tuner::Report> recording =
         replay_ ? std::optional(tuner::read_report(*replay_)) : std::nullopt;
-    const tuner::Job job = recording ? replayed_job(*recording) : job_on(workload_.requests());
-
-    check_sources_are_kept(job.requests);
-
+    tuner::Job job = recording ? replayed_job(*recording) : job_on(workload_.requests());
     if (!recording) check_files(job);
+    check_outputs(identify(job, recording));
+    if (recording && report_) tuner::check_no_loss(*report_, {.replayed = true}, true);
+
     Gpus gpus = recording ? Gpus(*recording) : Gpus(job.settings, common_.all_devices());
-    if (const auto journal = journal_path()) gpus.keep_journals(*journal, resume_, job.settings);
+    if (if_changed_ && tuner::holds_a_report(*report_) &&
+        is_current(tuner::read_report(*report_), job, gpus.measurers().front()->machine().device)) {
+      fmt::print(stderr, "redtune: {} is up to date\n", *report_);
+      return 0;
+    }
+    const auto resuming = if_changed_ ? Gpus::Resume::unless_stale : Gpus::Resume::always;
+    if (const auto journal = journal_path())
+      gpus.keep_journals(*journal, resume_ ? resuming : Gpus::Resume::never, job.identity->conditions);
     tuner::RunResult run = [&] {
       tuner::Progress progress(stderr);
       return tuner::run_job(job, gpus.measurers(), budget, progress, gpus.journals());
     }();
     run.report.replayed = recording.has_value();
     run.report.environment.command = command_line();
-    write_outputs(run.report);
+    const bool written = write_outputs(run.report);
     if (!run.unfinished) gpus.finish();
-    return exit_status(run.trouble);
+    return tuner::exit_status(run.trouble, written);
   }
 
  private:
@@ -124,38 +141,37 @@ class Tune {
     return job;
   }
 
-  void check_outputs() const {
-    std::vector<std::string> taken = {replay_.value_or(""), workload_.suite_file()};
+  // Gives the job its identity, and returns every file that it reads.
+  std::vector<std::string> identify(tuner::Job& job, const std::optional<tuner::Report>& recording) const {
+    std::vector<std::string> files;
+    if (recording) {
+      job.identity = tuner::identify(job, tuner::origin_of(*recording));
+      files = {*replay_};
+    } else {
+      const harness::SourceTree tree = harness::load_sources(job.settings.kernel_dirs.front());
+      job.identity = tuner::identify(job, {harness::toolchain_of(tree), harness::toolkit_folders()});
+      files = tree.files;
+    }
+    files.push_back(workload_.suite_file());
+    files.insert(files.end(), job.identity->files.begin(), job.identity->files.end());
+    return files;
+  }
+
+  void check_outputs(const std::vector<std::string>& inputs) const {
+    std::vector<tuner::OutputFile> outputs;
+    if (report_) outputs.push_back({"-o", *report_, true});
+    if (header_) outputs.push_back({"--header", *header_});
     for (const auto& output : {report_, header_}) {
-      if (!output) continue;
-      tuner::check_not_an_input(*output, taken);
-      tuner::check_writable(*output);
+      if (output && tuner::has_contents_to_lose(*output))
+        outputs.push_back({"the spare file of " + *output, tuner::spare_path(*output), true});
     }
-    if (report_ && header_ &&
-        std::filesystem::weakly_canonical(std::filesystem::absolute(*report_)) ==
-            std::filesystem::weakly_canonical(std::filesystem::absolute(*header_))) {
-      throw InputError(fmt::format("-o and --header both name {}", *report_));
-    }
-    if (resume_ && !journal_path())
-      throw InputError("--resume needs -o or --header with a file, beside which the journal lies");
+    if (const auto journal = journal_path()) outputs.push_back({"the journal", *journal});
+    tuner::check_outputs(outputs, inputs);
   }
 
-  void check_sources_are_kept(const std::vector<tuner::Request>& requests) const {
-    for (const tuner::Request& request : requests) {
-      const harness::KernelSpec kernel = request.workload.kernel.value_or(harness::KernelSpec{});
-      const std::string header = request.workload.own_operator.value_or(harness::OperatorSpec{}).file;
-      for (const auto& output : {report_, header_}) {
-        if (output) tuner::check_not_an_input(*output, {kernel.file, kernel.source, header});
-      }
-    }
-  }
-
-  void check_files(const tuner::Job& job) const {
+  static void check_files(const tuner::Job& job) {
     for (const tuner::Request& request : job.requests) {
       const harness::Workload& workload = request.workload;
-      for (const auto& output : {report_, header_}) {
-        if (output) tuner::check_not_an_input(*output, {workload.input_file, workload.offsets_file});
-      }
       // Without an input, only their lengths are used.
       const u64 reach = workload.input_file.empty() ? tuner::max_elements : workload.shape.back();
       if (!workload.offsets_file.empty()) harness::read_offsets(workload.offsets_file, reach);
@@ -174,16 +190,28 @@ class Tune {
     return std::nullopt;
   }
 
-  // The files first: a closed pipe on standard output must not cost the results.
-  void write_outputs(const tuner::Report& report) const {
-    if (report_) tuner::write_report(report, *report_);
-    const bool has_winner =
-        std::ranges::any_of(report.workloads, [](const auto& result) { return result.best.has_value(); });
-    if (header_ && has_winner)
-      tuner::write_file_atomically(*header_, tuner::render_header({&report, 1}, namespace_));
-    if (header_ && !has_winner)
-      fmt::print(stderr, "redtune: there is no winner, so {} is not written\n", *header_);
+  // The files first: a closed pipe on standard output must not cost the results. False if the report went
+  // to its spare path.
+  [[nodiscard]] bool write_outputs(const tuner::Report& report) const {
+    const bool written = !report_ || tuner::write_unless_worse(report, *report_);
+    if (header_) write_header(report, written);
     fmt::print("{}", tuner::render_table(report));
+    return written;
+  }
+
+  // A header that is there gives way only to a complete one, whose report was written too.
+  void write_header(const tuner::Report& report, bool report_written) const {
+    if (std::ranges::none_of(report.workloads, [](const auto& result) { return result.best.has_value(); })) {
+      fmt::print(stderr, "redtune: there is no winner, so {} is not written\n", *header_);
+      return;
+    }
+    const bool complete = tuner::trouble_of(report) == tuner::Trouble::none;
+    const bool keep = !(complete && report_written) && tuner::has_contents_to_lose(*header_);
+    const std::string path = keep ? tuner::spare_path(*header_) : *header_;
+    tuner::write_file_atomically(path, tuner::render_header({&report, 1}, namespace_));
+    if (keep) fmt::print(stderr, "redtune: {} is kept; this header is {}\n", *header_, path);
+    if (const std::string gaps = tuner::gaps_in({&report, 1}); !gaps.empty())
+      fmt::print(stderr, "redtune: {} is incomplete: {}\n", path, gaps);
   }
 
   const CLI::App& app_;
@@ -197,6 +225,7 @@ class Tune {
   std::optional<std::string> header_;
   std::string namespace_;
   bool resume_ = false;
+  bool if_changed_ = false;
 };
 
 const Registration<Tune> tune("tune", "Find the fastest correct config quickly");

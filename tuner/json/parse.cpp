@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/errors.hpp"
+#include "tuner/input/values.hpp"
 
 namespace redtune::tuner::json {
 namespace {
@@ -29,7 +30,12 @@ class Builder {
 
   bool key(const std::string& name) {
     if (open_.size() == 1) top_key_ = name;
-    next_ = &(*open_.back())[name];
+    const auto [member, is_new] = open_.back()->emplace(name, nullptr);
+    // Google Benchmark repeats a key when a counter has the name of one of its own.
+    if (!is_new && (open_.size() == 1 || top_key_ != "benchmarks"))
+      throw harness::InputError(
+          fmt::format("{}: the key {} is given twice{}", file_, in_quotes(name), place()));
+    next_ = &member.value();
     return true;
   }
 
@@ -46,8 +52,19 @@ class Builder {
   }
 
  private:
+  // Where the parser is, as far as the entry of a list at the top level.
+  [[nodiscard]] std::string place() const {
+    if (open_.size() == 1 || !open_[0]->is_object()) return "";
+    if (open_.size() == 2 || !open_[1]->is_array()) return " in " + in_quotes(top_key_);
+    return fmt::format(" in entry {} of {}", open_[1]->size(), in_quotes(top_key_));
+  }
+
   bool add(Json value) {
     if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
+    if (!open_.empty() && open_.back()->size() > max_entries) {
+      throw harness::InputError(
+          fmt::format("{} has more than the limit of {} entries{}", file_, max_entries, place()));
+    }
     *next_ = std::move(value);
     return true;
   }

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <memory>
 
 #include "harness/catalog.hpp"
 #include "tuner/describe.hpp"
@@ -23,27 +24,45 @@ constexpr u64 large_bytes = u64{128} << 20;
 
 class RangeTuner {
  public:
-  RangeTuner(const Bench& bench, harness::Workload workload, const SizeRange& range, const Axes& axes)
-      : bench_(bench), workload_(std::move(workload)), range_(range), axes_(axes) {
+  RangeTuner(Bench bench, harness::Workload workload, const SizeRange& range, Axes axes)
+      : bench_(std::move(bench)), workload_(std::move(workload)), range_(range), axes_(std::move(axes)) {
     bench_.method.effort *= range_effort;
   }
 
-  std::vector<WorkloadResult> run() {
-    const std::vector<u64> rungs = ladder();
-    for_each_size(bench_.part(0.5), rungs, &RangeTuner::nominate);
-    if (nominees_.empty()) return {without_winner()};
-    for_each_size(bench_.part(0.55), with_sizes_between(rungs), &RangeTuner::compare_nominees);
-    for (int round = 0; round < boundary_refinements; ++round) {
-      for_each_size(bench_.part(0.15), doubtful_sizes(), &RangeTuner::compare_nominees);
-    }
+  std::vector<WorkloadResult> run(const Budget& budget) {
+    bench_.budget = budget;
     std::vector<WorkloadResult> results;
-    while (!confirm_table(results)) results.clear();
+    if (spaces_.empty()) {
+      const Bench half = bench_.part(0.5);
+      for_each_size(half, ladder(), &RangeTuner::nominate);
+      look_at_unseen(half);
+      results = tabulate();
+    }
+    while (budget.left_s() > tabulating_s_ && !unfinished_sizes().empty()) {
+      look_at_unseen(bench_.part(std::min(1 - tabulating_s_ / budget.left_s(), 0.7)));
+      results = tabulate();
+    }
+    return results;
+  }
+
+ private:
+  std::vector<WorkloadResult> tabulate() {
+    const double start_s = bench_.budget.spent_s();
+    gather_nominees();
+    std::vector<WorkloadResult> results;
+    if (!nominees_.empty()) {
+      for_each_size(bench_.part(0.55), with_sizes_between(ladder()), &RangeTuner::compare_nominees);
+      for (int round = 0; round < boundary_refinements; ++round) {
+        for_each_size(bench_.part(0.15), doubtful_sizes(), &RangeTuner::compare_nominees);
+      }
+      while (!confirm_table(results)) results.clear();
+    }
+    tabulating_s_ = bench_.budget.spent_s() - start_s;
     if (results.empty()) return {without_winner()};
     results.front().warnings.insert(results.front().warnings.end(), warnings_.begin(), warnings_.end());
     return results;
   }
 
- private:
   [[nodiscard]] harness::Workload at(u64 size) const {
     harness::Workload workload = workload_;
     workload.shape[range_.dimension] = size;
@@ -92,9 +111,17 @@ class RangeTuner {
     return sizes;
   }
 
-  // The largest first: a range that does not fit the GPU fails before any time is spent.
-  void for_each_size(const Bench& bench, const std::vector<u64>& sizes,
-                     void (RangeTuner::*work)(const Bench&, u64)) {
+  using Work = void (RangeTuner::*)(const Bench&, double share, u64 size);
+
+  void work_on(const Bench& bench, double share, u64 size, Work work) {
+    const double start_s = bench.budget.spent_s();
+    (this->*work)(bench, share, size);
+    spent_s_[size] += bench.budget.spent_s() - start_s;
+  }
+
+  // The largest first: a range that does not fit the GPU fails before any time is spent. `work` takes its
+  // share once the size is prepared, or the first size would pay for compiling what all of them use.
+  void for_each_size(const Bench& bench, const std::vector<u64>& sizes, Work work) {
     const auto weight_of = [&](u64 size) {
       return sample_overhead_us +
              static_cast<double>(bytes_at(size)) / std::max(bench.rules.device.peak_gb_per_s, 1.0) / 1e3;
@@ -103,30 +130,56 @@ class RangeTuner {
       double weight_left = 0;
       for (size_t i = 0; i < left; ++i) weight_left += weight_of(sizes[i]);
       const u64 size = sizes[left - 1];
-      const Bench part = bench.part(weight_of(size) / weight_left);
-      (this->*work)(part, size);
-      spent_s_[size] += part.budget.spent_s();
+      work_on(bench, weight_of(size) / weight_left, size, work);
     }
   }
 
-  void nominate(const Bench& bench, u64 size) {
-    Space& space = spaces_[size] = open_space(bench, at(size), axes_);
+  // Those with the most unseen configs first.
+  [[nodiscard]] std::vector<u64> unfinished_sizes() const {
+    std::multimap<std::ptrdiff_t, u64, std::greater<>> by_unseen;
+    for (const auto& [size, space] : spaces_) {
+      if (const auto unseen = std::ranges::count(space.trials, budget_ran_out, &Trial::reason))
+        by_unseen.emplace(unseen, size);
+    }
+    std::vector<u64> sizes;
+    for (const auto& [unseen, size] : by_unseen) sizes.push_back(size);
+    return sizes;
+  }
+
+  // Each visit has a fixed cost, so one size is finished before the next is begun.
+  void look_at_unseen(const Bench& bench) {
+    for (const u64 size : unfinished_sizes()) {
+      if (bench.budget.left_s() > 0) work_on(bench, 1, size, &RangeTuner::nominate);
+    }
+  }
+
+  void nominate(const Bench& bench, double share, u64 size) {
+    Space opened = reopen(bench, size, axes_);
+    Space& space = spaces_[size] = std::move(opened);
     if (size == range_.sizes.max) check_any_legal(space);
-    Pool finalists = find_finalists(bench, space);
+    Pool finalists = find_finalists(bench.part(share), space);
     finalists.resize(std::min(finalists.size(), nominees_a_size));
-    for (const size_t index : finalists) {
-      const Config& config = space.trials[index].config;
-      const auto place = std::ranges::lower_bound(nominees_, config, is_simpler);
-      if (place == nominees_.end() || !is_same(config, *place)) nominees_.insert(place, config);
+    finalists_[size] = std::move(finalists);
+  }
+
+  void gather_nominees() {
+    nominees_.clear();
+    times_us_.clear();
+    for (const auto& [size, finalists] : finalists_) {
+      for (const size_t index : finalists) {
+        const Config& config = spaces_.at(size).trials[index].config;
+        const auto place = std::ranges::lower_bound(nominees_, config, is_simpler);
+        if (place == nominees_.end() || !is_same(config, *place)) nominees_.insert(place, config);
+      }
     }
   }
 
   // Trial i of the space is nominee i.
-  void compare_nominees(const Bench& bench, u64 size) {
+  void compare_nominees(const Bench& bench, double share, u64 size) {
     constexpr std::array<Margin, 2> cuts = {within_reach, Margin{0.03, 0.4}};
-    Bench quick = bench;
+    Space space = open_space(bench, at(size), {.configs = nominees_});
+    Bench quick = bench.part(share);
     quick.method.exhaustive = false;
-    Space space = open_space(quick, at(size), {.configs = nominees_});
     screen(quick, space);
     Pool pool = contenders(space);
     for (const Margin cut : cuts) {
@@ -139,7 +192,7 @@ class RangeTuner {
     for (size_t nominee = 0; nominee < nominees_.size(); ++nominee) {
       const Trial& trial = space.trials[space.trials[nominee].original];
       if (is_failure(trial.verdict)) withdraw(nominee, space.name, trial);
-      if (is_contender(trial) && !withdrawn_.contains(nominee))
+      if (is_contender(trial) && !withdrawn_.contains(nominees_[nominee]))
         times_us[nominee] = estimate(trial.samples_us).time_us;
     }
     warnings_.merge(space.warnings);
@@ -147,7 +200,7 @@ class RangeTuner {
 
   // A config that fails at one size is trusted at none.
   void withdraw(size_t nominee, const std::string& where, const Trial& trial) {
-    if (!withdrawn_.insert(nominee).second) return;
+    if (!withdrawn_.insert(nominees_[nominee]).second) return;
     for (auto& [size, times_us] : times_us_) times_us.erase(nominee);
     warnings_.insert(fmt::format("{} is left out of the range: {} on {}: {}",
                                  describe(harness::candidate_of(nominees_[nominee])), name_of(trial.verdict),
@@ -237,20 +290,24 @@ class RangeTuner {
   Bench bench_;
   harness::Workload workload_;
   SizeRange range_;
-  const Axes& axes_;
-  std::map<u64, Space> spaces_;   // Of the ladder's sizes.
-  std::vector<Config> nominees_;  // The simplest first, which therefore wins a draw.
-  std::set<size_t> withdrawn_;
+  Axes axes_;
+  std::map<u64, Space> spaces_;    // Of the ladder's sizes.
+  std::map<u64, Pool> finalists_;  // The best of each of those.
+  std::vector<Config> nominees_;   // The simplest first, which therefore wins a draw.
+  std::set<Config, decltype(&is_simpler)> withdrawn_{is_simpler};
   SizeTimes times_us_;
   std::map<u64, double> spent_s_;
+  double tabulating_s_ = 0;  // What the last table took, once its nominees were known.
   std::set<std::string> warnings_;
 };
 
 }  // namespace
 
-std::vector<WorkloadResult> tune_range(const Bench& bench, const harness::Workload& workload,
-                                       const SizeRange& range, const Axes& axes) {
-  return RangeTuner(bench, workload, range, axes).run();
+Search range_search(const harness::Workload& workload, const SizeRange& range, const Axes& axes) {
+  return [=, tuner = std::shared_ptr<RangeTuner>()](const Bench& bench) mutable {
+    if (!tuner) tuner = std::make_shared<RangeTuner>(bench, workload, range, axes);
+    return tuner->run(bench.budget);
+  };
 }
 
 }  // namespace redtune::tuner

@@ -90,7 +90,7 @@ void sample_once(const Bench& bench, Space& space, const Pool& queue) {
         rule_out(space, trial, best_us);
       } else if (out_of_time) {
         trial.verdict = Verdict::skipped;
-        trial.reason = "the budget ran out";
+        trial.reason = budget_ran_out;
         ++unseen;
       } else {
         batch.push_back(queue[next]);
@@ -100,7 +100,9 @@ void sample_once(const Bench& bench, Space& space, const Pool& queue) {
     best_us = std::min(best_us, fastest_contender_us(space, batch));
     batch_size = next_batch_size(fresh, std::min(batch_s, (bench.budget.left_s() - reserve_s) / 2));
   }
-  if (unseen > 0) space.warnings.insert(fmt::format("the budget ran out with {} configs unseen", unseen));
+  std::erase_if(space.warnings,
+                [](const std::string& warning) { return warning.starts_with(budget_ran_out); });
+  if (unseen > 0) space.warnings.insert(fmt::format("{} with {} configs unseen", budget_ran_out, unseen));
 }
 
 void sample_in_full(const Bench& bench, Space& space, Pool queue) {

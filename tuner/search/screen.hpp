@@ -5,6 +5,9 @@
 
 namespace redtune::tuner {
 
+// The reason of a config that is skipped for lack of time. Screening again takes it up.
+inline constexpr std::string_view budget_ran_out = "the budget ran out";
+
 inline constexpr u32 default_sweep_samples = 15;
 
 // Takes one sample of each legal config that has none, the most promising first, until the budget has only

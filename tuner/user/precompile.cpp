@@ -7,6 +7,7 @@
 #include <csignal>
 #include <thread>
 
+#include "redtune/host/cores.hpp"
 #include "tuner/search/budget.hpp"
 
 namespace redtune::tuner {
@@ -30,7 +31,7 @@ void use_compile_command() { has_compile_command = true; }
 
 void precompile(const harness::KernelSpec& spec, const std::set<std::string>& definitions, u32 architecture,
                 double limit_s) {
-  const size_t count = std::min<size_t>({definitions.size(), std::thread::hardware_concurrency(), 32});
+  const size_t count = std::min<size_t>({definitions.size(), usable_cores(), 32});
   if (!has_compile_command || count < 2) return;
   std::vector<std::vector<std::string>> commands(
       count, {"redtune", "compile", "--", spec.file, std::to_string(architecture)});

@@ -29,17 +29,19 @@ constexpr std::string_view card_tag =
 // Returns the card's UUID.
 std::string check_origin(std::string_view record, const std::string& identity, const Machine& machine,
                          const std::filesystem::path& path) {
+  const auto complaint = [&](std::string_view what, const std::string& then, const std::string& now) {
+    return fmt::format("cannot resume {}: it was made with {} ({}; this run has {}); run without --resume",
+                       path.string(), what, then, now);
+  };
   const auto require_same = [&](std::string_view what, const std::string& then, const std::string& now) {
-    if (then == now) return;
-    throw harness::InputError(
-        fmt::format("cannot resume {}: it was made with {} ({}; this run has {}); run without --resume",
-                    path.string(), what, then, now));
+    if (then != now) throw StaleJournal(complaint(what, then, now));
   };
   const auto sources_of = [](const Machine& of) { return fmt::to_string(fmt::join(of.source_hashes, " ")); };
   worker::Decoder decoder{record};
   require_same("other settings", decoder.take<std::string>(), identity);
   const auto recorded = worker::decoded<Machine>(decoder.rest);
-  require_same("another GPU model", recorded.device.name, machine.device.name);
+  if (recorded.device.name != machine.device.name)
+    throw harness::InputError(complaint("another GPU model", recorded.device.name, machine.device.name));
   require_same("another toolkit", recorded.toolkit, machine.toolkit);
   require_same("other kernel sources", sources_of(recorded), sources_of(machine));
   return recorded.device.uuid;
@@ -111,6 +113,7 @@ struct Journal::State {
   std::string card;  // That the backlog is from.
   Backlog backlog;
   std::map<std::string, std::vector<WorkloadResult>> finished;
+  std::string identity;
   std::string workload;
   bool worth_keeping = false;
 };
@@ -128,7 +131,7 @@ Journal::Journal(harness::Measurer& inner, const std::filesystem::path& path, bo
       }
     });
   } catch (const worker::DamagedBytes&) {
-    throw harness::InputError(fmt::format(
+    throw StaleJournal(fmt::format(
         "cannot resume {}: it was made by another build of redtune; run without --resume", path.string()));
   }
   state_->worth_keeping = records > 1;
@@ -151,7 +154,7 @@ Machine Journal::machine() { return state_->machine; }
 harness::Prepared Journal::prepare(const harness::Workload& workload,
                                    const std::vector<std::string>& variants) {
   harness::Prepared prepared = state_->inner.prepare(workload, variants);
-  state_->workload = encode(workload, prepared.problem);
+  state_->workload = encode(state_->identity, workload, prepared.problem);
   return prepared;
 }
 
@@ -168,6 +171,8 @@ std::vector<Outcome> Journal::measure(const Batch& batch) {
                                     return outcomes;
                                   });
 }
+
+void Journal::begin(const std::string& identity) { state_->identity = identity; }
 
 void Journal::keep_finished(const std::string& task, const std::vector<WorkloadResult>& results) {
   state_->file.append(encode(std::string(finished_tag), task, results));

@@ -6,19 +6,25 @@
 #include <string>
 #include <vector>
 
+#include "harness/errors.hpp"
 #include "harness/measurer.hpp"
 #include "tuner/report.hpp"
 
 namespace redtune::tuner {
+
+// The journal is of a run with another identity, toolkit or kernel source.
+struct StaleJournal : harness::InputError {
+  using InputError::InputError;
+};
 
 // With `resume`, an outcome that the file holds is served once, in place of measuring it; a missing file
 // starts a new journal. Without, a journal already there is renamed, and a message says where to. Another
 // card of the same model gets the results of finished tasks but no outcome, so that each winner is chosen on
 // one card.
 //
-// `run_identity` is whatever changes measurements but is not in Machine: the version, seed and cache mode.
-// Throws InputError if the file is in use or not a journal, or was made with another identity, GPU model,
-// toolkit or kernel source. Throws CannotMeasure if it cannot be written; what it holds can still be resumed.
+// `run_identity` is whatever changes measurements but is not in Machine: RunIdentity::conditions.
+// Throws StaleJournal, or InputError if the file is in use, not a journal, or from another GPU model.
+// Throws CannotMeasure if it cannot be written; what it holds can still be resumed.
 class Journal final : public harness::Measurer {
  public:
   Journal(harness::Measurer& inner, const std::filesystem::path& path, bool resume,
@@ -30,6 +36,10 @@ class Journal final : public harness::Measurer {
                             const std::vector<std::string>& variants) override;
   void expect(const harness::Workload& workload, const std::vector<std::string>& variants) override;
   std::vector<harness::Outcome> measure(const harness::Batch& batch) override;
+
+  // From now on, only outcomes that were measured under the same `identity` are served: that of the next
+  // workloads' files, whose paths say nothing of their content.
+  void begin(const std::string& identity);
 
   // `task` is any text that stands for a piece of the run and all that its results depend on.
   void keep_finished(const std::string& task, const std::vector<WorkloadResult>& results);

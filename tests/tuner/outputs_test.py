@@ -45,7 +45,13 @@ class Outputs(ProgramTest):
             self.redtune("tune", "--replay", "b2.json", "-o", "replayed.json")
 
     def test_the_first_match_of_a_glob_is_not_destroyed(self) -> None:
-        for command in (["header"], ["report"], ["report", "--top", "1"], ["report", "--format", "csv"], ["merge"]):
+        for command in (
+            ["header"],
+            ["report"],
+            ["report", "--top", "1"],
+            ["report", "--format", "csv"],
+            ["merge"],
+        ):
             with self.subTest(command):
                 self.assertIn("delete it first", self.refusal(*command, "-o", "b1.json", "b2.json"))
         self.refusal("tune", "--shape", "1Mi", "--header", "b1.json")
@@ -70,7 +76,9 @@ class Outputs(ProgramTest):
         (self.folder / "here").symlink_to(".")
         os.link(self.folder / "tuned.hpp", self.folder / "hard")
         for report, header in [("x", "dangling"), ("x", "here/x"), ("tuned.hpp", "hard"), ("x", "x.journal")]:
-            self.assertIn("both name", self.refusal("tune", "--shape", "1Mi", "-o", report, "--header", header))
+            self.assertIn(
+                "both name", self.refusal("tune", "--shape", "1Mi", "-o", report, "--header", header)
+            )
         self.redtune("tune", "--shape", "1Mi", *SMALL, "-o", "/dev/null", "--header", "/dev/null")
 
     def test_an_extension_of_no_format(self) -> None:
@@ -91,6 +99,7 @@ class Outputs(ProgramTest):
         for cause, names in {
             "keyword": ["class", "app::and", "char8_t"],
             "reserved": ["std", "_tuned", "app::_Tuned", "a__b"],
+            "not a C++": ["my name"],
             "macro": ["linux", "app::NULL", "INT_MAX"],
             "library's own": ["redtune::Config"],
             "C or CUDA": ["main", "exp", "select", "max", "float4", "dim3", "cudaMalloc"],
@@ -98,7 +107,9 @@ class Outputs(ProgramTest):
             for name in names:
                 self.assertIn(cause, self.refusal("header", "b1.json", "--namespace", name), name)
         for name in ("classy", "app::max", "H100", "cuda_tuned"):
-            self.assertIn(f"namespace {name} {{", self.redtune("header", "b1.json", "--namespace", name).stdout)
+            self.assertIn(
+                f"namespace {name} {{", self.redtune("header", "b1.json", "--namespace", name).stdout
+            )
 
     def test_a_list_past_the_limit(self) -> None:
         self.write("r.json", '{"workloads":[' + "{}," * 20_000_000 + "{}]}")

@@ -36,7 +36,7 @@ constexpr const char* global_names =
 // A nested name is only at risk from keywords and macros. Empty if the name is free.
 std::string_view objection_to(const std::string& name, bool is_outermost) {
   const auto is = [&](const char* pattern) { return std::regex_match(name, std::regex(pattern)); };
-  if (constexpr size_t longest = 255; name.size() > longest) return "longer than 255 characters";
+  if (!is("\\w+")) return "not a C++ name";
   if (is(keywords)) return "a C++ keyword";
   if (is(".*__.*|_[A-Z].*") || (is_outermost && is("_.*|std[0-9]*|posix")))
     return "reserved for the compiler and the standard library";
@@ -51,8 +51,13 @@ std::string_view objection_to(const std::string& name, bool is_outermost) {
 }  // namespace
 
 void check_not_taken(const std::string& name_space) {
+  if (constexpr size_t longest = 1000; name_space.size() > longest)
+    throw harness::InputError(fmt::format("it is longer than the limit of {} characters", longest));
   bool is_outermost = true;
-  for (const std::string& name : split(name_space, "::")) {
+  const std::regex separator(" *:: *");
+  for (std::sregex_token_iterator part(name_space.begin(), name_space.end(), separator, -1), end; part != end;
+       ++part) {
+    const std::string name = *part;
     if (const std::string_view objection = objection_to(name, is_outermost); !objection.empty()) {
       throw harness::InputError(
           fmt::format("{} is {}; choose a name such as tuned or app::tuned", in_quotes(name), objection));

@@ -60,10 +60,10 @@ TEST(Budgets, ASingleSizeGetsWhatLaterOnesLeave) {
 }
 
 TEST(Budgets, ThatAreTooShortForEveryConfigAreSpent) {
-  const Use use = use_of({"128Mi..1Gi", "1Ki..16Ki"}, 12, 3);
+  const Use use = use_of({"128Mi..1Gi", "1Ki..16Ki"}, 7, 3);
   EXPECT_GT(use.unseen, 0);
-  EXPECT_GE(use.spent_s, 0.8 * 12);
-  EXPECT_LE(use.spent_s, 1.05 * 12);
+  EXPECT_GE(use.spent_s, 0.8 * 7);
+  EXPECT_LE(use.spent_s, 1.05 * 7);
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ constexpr size_t nominees_a_size = 4;
 constexpr int boundary_refinements = 2;
 // Past this the GPU is long since full and the winner changes slowly, while every sample is dear.
 constexpr u64 large_bytes = u64{128} << 20;
+constexpr const char* comparison_cut_short =
+    "the budget ran out before every nominee was timed at every size";
 
 class RangeTuner {
  public:
@@ -165,6 +167,7 @@ class RangeTuner {
   void gather_nominees() {
     nominees_.clear();
     times_us_.clear();
+    warnings_.erase(comparison_cut_short);
     for (const auto& [size, finalists] : finalists_) {
       for (const size_t index : finalists) {
         const Config& config = spaces_.at(size).trials[index].config;
@@ -195,6 +198,10 @@ class RangeTuner {
       if (is_contender(trial) && !withdrawn_.contains(nominees_[nominee]))
         times_us[nominee] = estimate(trial.samples_us).time_us;
     }
+    const auto is_about_budget = [](const std::string& warning) {
+      return warning.starts_with(budget_ran_out);
+    };
+    if (std::erase_if(space.warnings, is_about_budget) > 0) warnings_.emplace(comparison_cut_short);
     warnings_.merge(space.warnings);
   }
 

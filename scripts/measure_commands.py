@@ -16,10 +16,10 @@ SHARDS = 4
 COMMANDS = {
     "header": ["header", "r.json", "-o", "tuned.hpp"],
     **{
-        f"report --format {name}": ["report", "r.json", "--format", name, "-o", "out"]
+        f"report --format {name}": ["report", "r.json", "--format", name, "-o", f"out.{name}"]
         for name in ("table", "html", "csv", "gbench", "t4", "json")
     },
-    f"merge, of {SHARDS} shards": ["merge", *(f"{i + 1}.json" for i in range(SHARDS)), "-o", "out"],
+    f"merge, of {SHARDS} shards": ["merge", *(f"{i + 1}.json" for i in range(SHARDS)), "-o", "m.json"],
     "gate --candidate": ["gate", "r.json", "--candidate", "r.json"],
 }
 

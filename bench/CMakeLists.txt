@@ -16,3 +16,10 @@ target_link_libraries(redtune-host-bench PRIVATE redtune_peers)
 
 add_executable(redtune-header-bench header/main.cpp)
 target_link_libraries(redtune-header-bench PRIVATE redtune_tuner redtune_harness)
+
+# For scripts/gate_rates.py.
+add_executable(redtune-neighbour neighbour/main.cu)
+target_link_libraries(redtune-neighbour PRIVATE redtune_harness_host)
+add_library(redtune_blind_nvml MODULE neighbour/blind_nvml.cpp)
+set_target_properties(redtune_blind_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1
+                                                    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/blind-nvml)

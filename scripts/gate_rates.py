@@ -1,16 +1,20 @@
 #!/usr/bin/env python3
 """Measure how often `redtune gate` raises a false alarm or misses a real slow-down on this GPU.
 
-Every run is a fresh process. Its verdicts and samples are kept in the output folder.
+Every run is a fresh process. Its verdicts and samples are kept in the output folder. Beside a neighbour, a
+stand-in for NVML shows no other process, so only the samples can give the neighbour away.
 """
 
 import argparse
 import json
 import math
+import os
 import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,16 +35,28 @@ SUITE_ELEMENTS = [2**16, 2**20, 2**24, 2**28]
 CALIBRATION_STEPS = 8
 CALIBRATION_TOLERANCE = 0.05  # Of the wanted slow-down.
 
+NEIGHBOURS = {"steady": "steady kernels", "bursts": "kernels in bursts", "copies": "copies only"}
+NEIGHBOUR_SECONDS_A_RUN = 10  # It is stopped sooner; this ends it if the script dies.
+MAX_NEIGHBOUR_SECONDS = 600
+
 
 @dataclass
 class Gate:
     redtune: Path
     folder: Path
+    libraries: Path | None = None  # Searched first.
 
     def call(self, *arguments: str | Path) -> None:
         """Run redtune. A verdict is no failure here; any other complaint ends the script."""
-        done = subprocess.run([self.redtune, *arguments], capture_output=True, text=True, check=False)
-        if done.returncode != 0 and not (arguments[0] == "gate" and done.stdout):
+        environment = dict(os.environ)
+        if self.libraries:
+            folders = [str(self.libraries), environment.get("LD_LIBRARY_PATH")]
+            environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
+        done = subprocess.run(
+            [self.redtune, *arguments], env=environment, capture_output=True, text=True, check=False
+        )
+        has_verdict = arguments[0] == "gate" and (done.stdout or "disturbed" in done.stderr)
+        if done.returncode != 0 and not has_verdict:
             sys.exit(f"redtune {arguments[0]} exited with {done.returncode}: {done.stderr.strip()}")
 
     def run(self, label: str, *arguments: str | Path) -> Any:
@@ -158,6 +174,33 @@ def count_outcomes(
     return [str(runs), *(str(counts[outcome]) for outcome in OUTCOMES), f"{seconds:.2f}"]
 
 
+@contextmanager
+def neighbour(program: Path, kind: str, runs: int) -> Iterator[None]:
+    """Keeps another process on the GPU, and ends the script unless it was there throughout."""
+    seconds = min(runs * NEIGHBOUR_SECONDS_A_RUN, MAX_NEIGHBOUR_SECONDS)
+    with subprocess.Popen([program, kind, str(seconds)], stdout=subprocess.PIPE) as process:
+        try:
+            if not process.stdout or not process.stdout.readline():
+                sys.exit(f"{program} did not start")
+            yield
+            if process.poll() is not None:
+                sys.exit(f"{program} ended before the gate's runs did")
+        finally:
+            process.terminate()
+
+
+def without_nvml(gate: Gate) -> Gate:
+    """The same gate with an NVML that shows no process, and a card that is always at its power cap."""
+    libraries = gate.redtune.parent / "blind-nvml"
+    if not (libraries / "libnvidia-ml.so.1").exists():
+        sys.exit(f"{libraries} has no libnvidia-ml.so.1; build the target redtune_blind_nvml")
+    return Gate(gate.redtune, gate.folder, libraries)
+
+
+def print_row(*cells: str) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
@@ -173,6 +216,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--unchanged", type=int, default=100, help="runs with unchanged code")
     parser.add_argument("--small", type=int, default=20, help="runs with a 3%% slow-down")
     parser.add_argument("--large", type=int, default=20, help="runs with a 10%% slow-down")
+    parser.add_argument("--beside", type=int, default=0, help="unchanged runs beside each of 3 neighbours")
+    parser.add_argument("--capped", type=int, default=0, help="unchanged runs while NVML reports a power cap")
     return parser.parse_args()
 
 
@@ -181,18 +226,25 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     gate = Gate(options.redtune.absolute(), options.out)
     baseline = make_baseline(gate, options.baseline, not options.no_update)
-    rows = [["code", "runs", *OUTCOMES, "seconds a run"]]
+    titles = ["code", "runs", *OUTCOMES, "seconds a run"]
+    print_row(*titles)
+    print_row(*["---"] * len(titles))
+    for kind, title in NEIGHBOURS.items() if options.beside > 0 else []:
+        with neighbour(gate.redtune.with_name("redtune-neighbour"), kind, options.beside):
+            counts = count_outcomes(without_nvml(gate), kind, options.beside, None, baseline)
+        print_row(f"unchanged, beside {title}", *counts)
+    if options.capped > 0:
+        counts = count_outcomes(without_nvml(gate), "capped", options.capped, None, baseline)
+        print_row("unchanged, at a reported power cap", *counts)
     for percent, runs in [(3, options.small), (10, options.large)]:
         if runs > 0:
             planter = make_planter(gate, options.kernels, baseline, options.elements)
             tree = gate.folder / f"slow{percent}"
             planted = planter.calibrate(tree, percent / 100)
             counts = count_outcomes(gate, tree.name, runs, planter.name, baseline, "--kernel-dir", tree)
-            rows.append([f"{planter.name} slower by {planted:.2%}", *counts])
+            print_row(f"{planter.name} slower by {planted:.2%}", *counts)
     if options.unchanged > 0:
-        rows.append(["unchanged", *count_outcomes(gate, "unchanged", options.unchanged, None, baseline)])
-    rows.insert(1, ["---"] * len(rows[0]))
-    print("\n".join("| " + " | ".join(row) + " |" for row in rows))
+        print_row("unchanged", *count_outcomes(gate, "unchanged", options.unchanged, None, baseline))
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
 #include "tuner/report_json.hpp"
 
+#include <algorithm>
+
 #include "tuner/describe.hpp"
 #include "tuner/files.hpp"
 #include "tuner/json/dump.hpp"
 #include "tuner/json/harness_fields.hpp"
 #include "tuner/json/parse.hpp"
 #include "tuner/metrics.hpp"
+#include "tuner/report_paths.hpp"
 
 namespace redtune::tuner::json {
 
 constexpr std::string_view format_name = "redtune-report";
+constexpr const char* paths_key = "paths_from_report";
 
 void fields(auto& io, Environment& environment) {
   io("redtune_version", environment.redtune_version);
@@ -148,21 +152,33 @@ Report parse_report(const nlohmann::json& document, const std::string& file, Can
     json::check_format(json::Reader::of(document));
     Report report;
     json::Reader::read(document, report);
+    bool paths_from_report = false;
+    json::Reader::of(document).optional(json::paths_key, paths_from_report);
+    const auto folder = folder_of_report(file);
     for (size_t i = 0; i < report.workloads.size(); ++i) {
       json::within(fmt::format("workloads[{}]", i), [&] { json::check_values(report.workloads[i]); });
+      if (folder) restore_paths(report.workloads[i].workload, *folder, paths_from_report);
       if (lists.contains(i)) report.workloads[i].candidates = std::move(lists[i]);
     }
     return report;
   });
 }
 
-std::string render_report(const Report& report) {
+std::string render_report(const Report& report, const std::filesystem::path& file) {
   json::Output head =
       json::Writer::write(Report{report.replayed, report.device, report.environment, {}, report.shard});
   head.erase("workloads");
+  const bool has_paths = std::ranges::any_of(report.workloads, names_files, &WorkloadResult::workload);
+  const auto folder = has_paths ? folder_of_report(file) : std::nullopt;
+  if (folder) head[json::paths_key] = true;
   json::ListDump dump(head, "workloads");
   for (const WorkloadResult& result : report.workloads) {
     json::Output entry = json::Writer::write(result);
+    if (folder) {
+      harness::Workload stored = result.workload;
+      store_paths(stored, *folder);
+      entry["workload"] = json::Writer::write(stored);
+    }
     if (result.best) {
       const double rate = gb_per_s(result, result.best->timing.time_us);
       const json::Writer best{entry["best"]};
@@ -181,7 +197,7 @@ Report read_report(const std::filesystem::path& path) {
 }
 
 void write_report(const Report& report, const std::filesystem::path& path) {
-  write_file_atomically(path, render_report(report));
+  write_file_atomically(path, render_report(report, path));
 }
 
 }  // namespace redtune::tuner

@@ -22,9 +22,10 @@ using CandidateLists = std::map<size_t, std::vector<CandidateResult>>;
 // Any JSON. If it is a report, its sound lists of candidates go to `lists` and are empty in the document.
 nlohmann::json parse_document(const std::string& text, const std::string& file, CandidateLists& lists);
 
-// The same as the first two, without the file. `file` is for messages.
+// The same as the first two, without reading or writing. `file` is for messages, and says where the paths
+// of users' files start; if it is empty, or a pipe, they start at the working directory.
 Report parse_report(const nlohmann::json& document, const std::string& file, CandidateLists lists = {});
-std::string render_report(const Report& report);
+std::string render_report(const Report& report, const std::filesystem::path& file = {});
 
 }  // namespace redtune::tuner
 

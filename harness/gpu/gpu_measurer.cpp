@@ -13,6 +13,7 @@
 #include "harness/gpu/jobs.hpp"
 #include "harness/gpu/own_kernels.hpp"
 #include "harness/gpu/own_operator.hpp"
+#include "harness/gpu/time_slices.hpp"
 #include "redtune/plan.hpp"
 
 namespace redtune::harness {
@@ -33,6 +34,7 @@ struct Rig {
   JobMaker maker;
   OwnKernels own_kernels;
   std::optional<OwnOperator> own_operator;
+  std::optional<OwnOperator> old_operator;  // Its state and its members may differ from today's.
 };
 
 class GpuMeasurer final : public Measurer, public Prober {
@@ -63,6 +65,7 @@ class GpuMeasurer final : public Measurer, public Prober {
     start_context();
     floor_.reset();
     warm_.clear();
+    rig_->old_operator.reset();
     if (workload.own_operator) {
       OwnOperator& own = rig_->own_operator.emplace(workload, modules_, device_.limits, rig_->stream.get());
       rig_->testbed.set_up(own.workload(), settings_.seed, &own);
@@ -92,7 +95,7 @@ class GpuMeasurer final : public Measurer, public Prober {
       for (const Subject& subject : batch.subjects) jobs.push_back(job_for(subject));
       if (batch.audit) audit(batch, jobs);
       warm_up(batch, jobs);
-      sample(jobs, batch.samples);
+      sample(batch, jobs);
     } catch (const CudaError& error) {
       if (!error.is_fault()) throw CannotMeasure(fmt::format("CUDA failed: {}", error.what()));
       throw DeviceLost(Status::faulted, suspect_in(jobs), error.what());
@@ -121,10 +124,23 @@ class GpuMeasurer final : public Measurer, public Prober {
     rig_.emplace(device_, monitor_, settings_, modules_);
   }
 
+  // Null unless `tree` compiles an old copy of the user's operator.
+  const OwnOperator* old_operator(u32 tree) {
+    const std::optional<OperatorSpec>& own = rig_->testbed.workload().own_operator;
+    if (tree == 0 || !own || own->old_file.empty()) return nullptr;
+    if (!rig_->old_operator) {
+      Workload old = rig_->testbed.workload();
+      old.own_operator = {own->old_file, own->expression};
+      rig_->old_operator.emplace(old, modules_, device_.limits, rig_->stream.get());
+    }
+    return &*rig_->old_operator;
+  }
+
   Job job_for(const Subject& subject) {
     if (rig_->own_kernels.owns(subject)) return rig_->own_kernels.job_for(subject);
     switch (subject.kind) {
-      case Subject::Kind::candidate: return rig_->maker.for_candidate(subject.candidate, subject.tree);
+      case Subject::Kind::candidate:
+        return rig_->maker.for_candidate(subject.candidate, subject.tree, old_operator(subject.tree));
       case Subject::Kind::peer: return rig_->maker.for_peer(subject.candidate.variant, rig_->stream.get());
       case Subject::Kind::empty: return {.enqueue = launch_empty, .checked = false};
       default:
@@ -144,7 +160,7 @@ class GpuMeasurer final : public Measurer, public Prober {
     const Workload& workload = testbed.workload();
     if (workload.kernel) {
       for (size_t i = 0; i < jobs.size(); ++i) {
-        if (rig_->own_kernels.owns(batch.subjects[i]))
+        if (rig_->own_kernels.owns(batch.subjects[i]) && batch.subjects[i].tree == 0)
           rig_->own_kernels.audit(batch.subjects[i].candidate, jobs[i]);
       }
       return;
@@ -186,13 +202,21 @@ class GpuMeasurer final : public Measurer, public Prober {
     if (!steps.empty()) rig_->runner.run(steps, Runner::Purpose::audit);
   }
 
-  void sample(std::vector<Job>& jobs, u32 rounds) {
+  void sample(const Batch& batch, std::vector<Job>& jobs) {
     std::vector<Step> steps;
-    for (u32 round = 0; round < rounds; ++round) {
+    for (u32 round = 0; round < batch.samples; ++round) {
       for (Job& job : jobs) steps.push_back({&job});
       std::shuffle(steps.end() - std::ssize(jobs), steps.end(), random_);
     }
+    // Spins cost too much for each step of a search. Times that are reported or judged have the floor beside
+    // them.
+    Job spin = spin_job();
+    if (!steps.empty() && std::ranges::count(batch.subjects, Subject::Kind::floor, &Subject::kind) > 0)
+      add_spins(steps, spin);
     rig_->runner.run(steps, Runner::Purpose::time);
+    if (const std::string preemption = preemption_in(spin.outcome.samples_us); !preemption.empty()) {
+      for (Job& job : jobs) job.outcome.disturbance = preemption;
+    }
   }
 
   Settings settings_;

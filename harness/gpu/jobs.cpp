@@ -55,14 +55,20 @@ double JobMaker::finish_states(u64 count, cudaStream_t stream) {
   return spent.count();
 }
 
-Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
+Job JobMaker::for_candidate(const Candidate& candidate, u32 tree, const OwnOperator* old_operator) {
   const std::optional<Config> config = config_of(candidate);
   if (!config) return failed(Status::refused, fmt::format("there is no variant '{}'", candidate.variant));
-  const Problem& problem = testbed_.problem();
+  Problem problem = testbed_.problem();
   const Workload& workload = testbed_.workload();
+  const OwnOperator* own = old_operator != nullptr ? old_operator : testbed_.own_operator();
+  if (old_operator != nullptr) {
+    problem.traits = problem_of(old_operator->workload()).traits;
+    if (problem.traits.result_bytes > testbed_.problem().traits.result_bytes)
+      return failed(Status::refused, "its results are larger than today's");
+  }
   Plan plan = plan_for(workload, *config, problem, device_.limits);
   if (!plan.refusal.empty()) return failed(Status::refused, plan.refusal);
-  if (plan.host_states > 0 && testbed_.own_operator() != nullptr)
+  if (plan.host_states > 0 && own != nullptr)
     return failed(Status::refused, "finishes on the host, where the tuner cannot run your operator");
   const Module& module = modules_.load(testbed_.workload(), config->variant, tree);
   if (!module.error.empty()) return failed(Status::compile_failed, module.error);
@@ -93,17 +99,19 @@ Job JobMaker::for_candidate(const Candidate& candidate, u32 tree) {
     return failed(Status::launch_failed, fmt::format("needs {} bytes of scratch: {}",
                                                      plan.partials_bytes + plan.zeroed_bytes, error.what()));
   }
-  Job job{.repeats = plan.deterministic,
+  // An operator is its own reference, so today's says nothing about the old one's results.
+  Job job{.checked = old_operator == nullptr,
+          .repeats = plan.deterministic,
           .operations = static_cast<u32>(plan.launches.size()) + 3 * (plan.streams - 1) + 1,
           .partials_bytes = plan.partials_bytes,
           .zeroed_bytes = plan.zeroed_bytes,
           .timeout_s = timeout_s(problem, plan)};
-  job.enqueue = [this, config = *config, &module, host_bytes](cudaStream_t stream) {
+  job.enqueue = [this, config = *config, &module, problem, own, host_bytes](cudaStream_t stream) {
     const Buffers buffers = testbed_.buffers();
     const char no_state = 0;  // A built-in operator is an empty struct.
-    const void* op = testbed_.own_operator() != nullptr ? testbed_.own_operator()->bytes() : &no_state;
-    check(enqueue(make_plan(config, testbed_.problem(), device_.limits, module.kernels.limits, buffers),
-                  module.kernels, op, side_streams_, stream));
+    const void* op = own != nullptr ? own->bytes() : &no_state;
+    check(enqueue(make_plan(config, problem, device_.limits, module.kernels.limits, buffers), module.kernels,
+                  op, side_streams_, stream));
     if (host_bytes > 0)
       check(
           cudaMemcpyAsync(host_states_.data(), buffers.partials, host_bytes, cudaMemcpyDeviceToHost, stream));

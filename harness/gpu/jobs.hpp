@@ -15,8 +15,9 @@ class JobMaker {
   JobMaker(Testbed& testbed, Modules& modules, const Device& device)
       : testbed_(testbed), modules_(modules), device_(device), host_jobs_(testbed, modules, device) {}
 
-  // A job that cannot run has the reason as its outcome.
-  Job for_candidate(const Candidate& candidate, u32 tree);
+  // A job that cannot run has the reason as its outcome. `old_operator` is the copy of the user's operator
+  // that `tree` compiles, if that is not the testbed's.
+  Job for_candidate(const Candidate& candidate, u32 tree, const OwnOperator* old_operator = nullptr);
   Job for_peer(const std::string& name, cudaStream_t stream);
 
   Job for_host_floor() { return host_jobs_.floor(); }

@@ -22,8 +22,9 @@ std::vector<std::string> Modules::source_hashes() const {
 }
 
 std::shared_ptr<const SourceTree> Modules::tree_for(const Workload& workload, u32 tree) {
-  const std::optional<OperatorSpec>& own = workload.own_operator;
+  std::optional<OperatorSpec> own = workload.own_operator;
   if (!own) return trees_.at(tree);
+  if (tree != 0 && !own->old_file.empty()) own->file = own->old_file;
   std::shared_ptr<const SourceTree>& made = own_trees_[{own->file, own->expression, tree}];
   if (!made) made = tree_with_operator(*trees_.at(tree), *own);
   return made;

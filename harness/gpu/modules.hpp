@@ -37,7 +37,7 @@ class Modules {
     return pool_.submit(std::move(unit), CompilePool::Urgency::now);
   }
 
-  // With the workload's own operator in it, if it has one.
+  // With the workload's own operator in it, if it has one: past tree 0, its old copy.
   std::shared_ptr<const SourceTree> tree_for(const Workload& workload, u32 tree);
 
  private:

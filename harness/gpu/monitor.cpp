@@ -28,11 +28,9 @@ struct ProcessUse {
   u32 other_percents[3];
 };
 
-constexpr std::array<std::pair<u64, const char*>, 5> throttles = {{{0x04, "its power cap"},
-                                                                   {0x08, "a hardware slowdown"},
-                                                                   {0x20, "heat"},
-                                                                   {0x40, "heat"},
-                                                                   {0x80, "its power brake"}}};
+// Not the power cap: some cards, such as the T4, always run at theirs. The floor shows what it costs.
+constexpr std::array<std::pair<u64, const char*>, 4> throttles = {
+    {{0x08, "a hardware slowdown"}, {0x20, "heat"}, {0x40, "heat"}, {0x80, "its power brake"}}};
 
 constexpr u32 max_processes = 256;
 

@@ -135,9 +135,8 @@ double OwnKernels::finish(const Binding& binding, bool on_host) {
 }
 
 Job OwnKernels::job_for(const Subject& subject) {
-  if (subject.tree != 0)
-    return {.outcome = {Status::refused, "--against compares only the built-in kernels"}};
-  const KernelSpec& spec = testbed_.workload().kernel.value();
+  const KernelSpec& today = testbed_.workload().kernel.value();
+  const KernelSpec& spec = subject.tree == 0 ? today : today.old_spec.at(0);
   const Extent extent = extent_of(testbed_.workload());
   Readied readied = ready(*this, spec, subject.candidate, extent, device_.limits);
   if (!readied.binding) return {.outcome = readied.outcome};

@@ -44,6 +44,7 @@ Runner::Runner(Testbed& testbed, const Device& device, const Monitor& monitor, c
   // Kernels load on first use, which would deadlock behind a hold.
   check(cudaMemsetAsync(eviction_.data(), 0x3c, eviction_.size(), stream_));
   launch_empty(stream_);
+  launch_spin(0, stream_);
   launch_hold(latch_.data<Latch>(), 0, stream_);
   launch_move(eviction_.data(), eviction_.size(), nullptr, 0, {}, stream_);
 }

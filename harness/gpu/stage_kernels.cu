@@ -24,6 +24,16 @@ __global__ void hold_kernel(volatile Latch* latch, u32 number) {
   }
 }
 
+__global__ void spin_kernel(u64 time_ns) {
+  // Above the timer's step on every GPU, and below what a switch to another process and back takes.
+  constexpr u64 longest_step_ns = 40'000;
+  for (u64 spun_ns = 0, last = now_ns(); spun_ns < time_ns;) {
+    const u64 now = now_ns();
+    spun_ns += lesser(now - last, longest_step_ns);
+    last = now;
+  }
+}
+
 __global__ void poison_kernel(u32 words, u32 word) {
   extern __shared__ u32 shared_words[];
   volatile u32* shared = shared_words;
@@ -80,6 +90,11 @@ void launch_empty(cudaStream_t stream) {
 
 void launch_hold(Latch* latch, u32 number, cudaStream_t stream) {
   hold_kernel<<<1, 1, 0, stream>>>(latch, number);
+  check(cudaGetLastError());
+}
+
+void launch_spin(u32 time_us, cudaStream_t stream) {
+  spin_kernel<<<1, 1, 0, stream>>>(u64{time_us} * 1000);
   check(cudaGetLastError());
 }
 

@@ -18,6 +18,9 @@ struct Latch {
 // Keeps the stream busy until the host has queued what follows, so that host latency is in no window.
 void launch_hold(Latch* latch, u32 number, cudaStream_t stream);
 
+// Runs for so long, not counting any time for which it is preempted.
+void launch_spin(u32 time_us, cudaStream_t stream);
+
 // Fills every multiprocessor's shared memory with NaNs, or another word, which the next kernel finds there.
 void poison_shared_memory(const DeviceLimits& device, cudaStream_t stream, u32 word = ~0U);
 

@@ -34,6 +34,8 @@ struct KernelSpec {
   std::map<std::string, std::vector<std::string>> swept;  // Compile-time parameters, with their values.
   std::map<std::string, std::string> tied;                // Those that are expressions of the launch.
   std::vector<std::string> constraints;
+  // At most one: the spec of the old tree, for `gate --against`. A report does not store it.
+  std::vector<KernelSpec> old_spec;
 
   bool operator==(const KernelSpec&) const = default;
 };
@@ -55,6 +57,7 @@ struct OperatorSpec {
   u32 state_bytes = 8;
   u32 result_bytes = 8;
   bool order_free = false;
+  std::string old_file;  // The old tree's copy of `file`, for `gate --against`. A report does not store it.
 
   bool operator==(const OperatorSpec&) const = default;
 };

@@ -1,7 +1,6 @@
 // redtune gate
 #include <charconv>
 #include <cmath>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -10,6 +9,7 @@
 #include "tuner/cli/report_defaults.hpp"
 #include "tuner/files.hpp"
 #include "tuner/gate/live.hpp"
+#include "tuner/gate/old_tree.hpp"
 #include "tuner/gate/render.hpp"
 #include "tuner/gate/stored.hpp"
 #include "tuner/gate/update.hpp"
@@ -22,19 +22,8 @@
 namespace redtune::cli {
 namespace {
 
-namespace fs = std::filesystem;
 namespace gate = tuner::gate;
 using Text = const std::string&;
-
-// A folder with no headers in it would replace nothing, and the gate would compare the kernels with
-// themselves.
-std::string kernel_tree(Text folder) {
-  for (const fs::path& tree : {fs::path(folder) / "kernels", fs::path(folder)}) {
-    std::error_code error;
-    if (fs::is_directory(tree / "redtune", error) && !fs::is_empty(tree / "redtune", error)) return tree;
-  }
-  throw harness::InputError(fmt::format("{} has no kernel headers in redtune/ or kernels/redtune/", folder));
-}
 
 double parse_microseconds(Text text) {
   double value = -1;
@@ -51,8 +40,8 @@ class Gate {
         ->type_name("BASELINE.json")
         ->required();
     auto* against =
-        add_flag_value(app, "--against", "DIR", "Time an older kernel tree too, in place of stored times",
-                       [this](Text text) { against_ = kernel_tree(text); });
+        add_flag_value(app, "--against", "DIR", "Time an older checkout too, in place of stored times",
+                       [this](Text text) { against_ = text; });
     auto* update =
         app.add_flag("--update", update_, "Write today's times into the baseline")->excludes(against);
     auto* candidate = add_flag_value(app, "--candidate", "FILE", "Compare with this file; needs no GPU",
@@ -80,6 +69,7 @@ class Gate {
     if (candidate_) return present(gate::compare_files(baseline_, *candidate_, tolerance_));
     gate::Baseline baseline = gate::read_baseline(baseline_);
     tuner::reread_kernels(baseline.report, kernel_);
+    if (against_) gate::find_old_code(baseline.report, *against_);
     if (!update_) return present(gate::measure_and_compare(baseline, rig_for(baseline), tolerance_));
 
     tuner::check_writable(baseline_);
@@ -109,9 +99,15 @@ class Gate {
 
   [[nodiscard]] gate::Rig rig_for(const gate::Baseline& baseline) const {
     harness::Settings settings = settings_for(app_, common_, baseline.report.environment);
-    if (app_.count("--kernel-dir") != 0) settings.kernel_dirs = {kernel_tree(settings.kernel_dirs.front())};
-    if (against_) settings.kernel_dirs.push_back(*against_);
-    return {[](const harness::Settings& chosen) { return tuner::open_worker(chosen); }, settings};
+    if (app_.count("--kernel-dir") != 0)
+      settings.kernel_dirs = {gate::kernel_tree(settings.kernel_dirs.front())};
+    // A project that only uses redtune has no old kernel headers.
+    if (against_) {
+      settings.kernel_dirs.push_back(
+          gate::find_kernel_tree(*against_).value_or(settings.kernel_dirs.front()));
+    }
+    return {[](const harness::Settings& chosen) { return tuner::open_worker(chosen); }, settings,
+            against_.value_or("")};
   }
 
   [[nodiscard]] int present(const gate::Findings& findings) const {

@@ -7,6 +7,7 @@
 
 #include "harness/errors.hpp"
 #include "tuner/describe.hpp"
+#include "tuner/disturbance.hpp"
 #include "tuner/metrics.hpp"
 #include "tuner/output/text.hpp"
 
@@ -19,6 +20,18 @@ std::vector<double> share_of(const Timing& timing, u32 process, u32 processes) {
   const auto count = static_cast<std::ptrdiff_t>(timing.samples_us.size() / processes);
   const auto first = timing.samples_us.begin() + process * count;
   return {first, first + count};
+}
+
+std::vector<Run> runs_in(const Timing& timing, const WorkloadResult& result) {
+  if (timing.samples_us.empty()) return {};
+  std::vector<Run> runs;
+  for (u32 process = 0; process < result.processes; ++process) {
+    runs.push_back({share_of(timing, process, result.processes),
+                    share_of(result.empty_kernel, process, result.processes)});
+    // The other side subtracts its control, so this one is useless without.
+    if (runs.back().control_us.empty()) return {};
+  }
+  return runs;
 }
 
 // The field and what is wrong with it; empty if nothing is.
@@ -82,24 +95,29 @@ void note_card(const Baseline& baseline, const harness::Device& device, Findings
 }
 
 std::vector<Run> runs_of(const WorkloadResult& result) {
-  if (!result.best || result.best->timing.samples_us.empty()) return {};
-  std::vector<Run> runs;
-  for (u32 process = 0; process < result.processes; ++process) {
-    runs.push_back({share_of(result.best->timing, process, result.processes),
-                    share_of(result.empty_kernel, process, result.processes)});
-    // The other side subtracts its control, so this one is useless without.
-    if (runs.back().control_us.empty()) return {};
-  }
-  return runs;
+  return result.best ? runs_in(result.best->timing, result) : std::vector<Run>{};
+}
+
+std::vector<Run> floor_runs_of(const WorkloadResult& result) { return runs_in(result.floor, result); }
+
+bool have_one_floor(const Problem& one, const Problem& other) {
+  const auto bytes = [](const Problem& problem) {
+    return static_cast<double>(read_bytes(problem) + written_bytes(problem));
+  };
+  return std::abs(bytes(one) - bytes(other)) <= 0.002 * bytes(one);
 }
 
 Findings open_findings(const Baseline& baseline, const Tolerance& tolerance) {
   Findings findings{.rules = gpu_rules(tolerance, baseline.report.workloads.size())};
   for (const WorkloadResult& result : baseline.report.workloads) {
-    findings.workloads.push_back(
-        {.name = result.name,
-         .evidence = {.before = runs_of(result)},
-         .judgement = {.cause = result.best ? "" : "the baseline has no winner", .settled = !result.best}});
+    Finding& finding = findings.workloads.emplace_back(Finding{
+        .name = result.name,
+        .judgement = {.cause = result.best ? "" : "the baseline has no winner", .settled = !result.best}});
+    if (const std::string cause = disturbance_in(result, baseline.report.device); !cause.empty()) {
+      finding.obstacle = fmt::format("the baseline was disturbed: {}; {}", cause, repair_advice);
+    } else {
+      finding.evidence = {.before = runs_of(result), .floors = {.before = floor_runs_of(result)}};
+    }
   }
   return findings;
 }

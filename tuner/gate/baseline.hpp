@@ -29,7 +29,14 @@ void note_card(const Baseline& baseline, const harness::Device& device, Findings
 // The winner's samples, with the empty kernel's as their control. None if there is no winner.
 std::vector<Run> runs_of(const WorkloadResult& result);
 
+// The same for the floor.
+std::vector<Run> floor_runs_of(const WorkloadResult& result);
+
+// Whether the two move the same bytes, near enough. An edited offsets file or operator may change them.
+bool have_one_floor(const Problem& one, const Problem& other);
+
 // A finding for each workload, with the baseline's side filled in. Those with a winner are not settled.
+// A workload whose stored times are disturbed has that as its obstacle, and no evidence.
 Findings open_findings(const Baseline& baseline, const Tolerance& tolerance);
 
 // Notes what differs between the two, as a lead to the cause of a change.

@@ -26,7 +26,9 @@ void read_row(const json::Reader& row, BenchmarkCase& benchmark) {
     row.optional("error_message", benchmark.error);
     row.optional("skip_message", benchmark.error);
     if (benchmark.error.empty()) benchmark.error = "no reason is given";
-  } else if (run_type == "iteration" && !label.starts_with(disturbed_prefix)) {
+  } else if (label.starts_with(disturbed_prefix)) {
+    benchmark.disturbance = label.substr(disturbed_prefix.size());
+  } else if (run_type == "iteration") {
     double time = 0;
     size_t unit = 0;
     row("real_time", time);

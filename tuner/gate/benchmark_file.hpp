@@ -13,6 +13,7 @@ struct BenchmarkCase {
   std::string name;
   std::vector<double> repetitions_us;  // Real time, which is the manual time where a case sets one.
   std::string error;                   // Why the case was skipped, if it was.
+  std::string disturbance;             // Why a repetition is left out, if one is.
 };
 
 struct BenchmarkFile {

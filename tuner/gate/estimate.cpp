@@ -119,6 +119,7 @@ Change estimate_change(const Evidence& evidence, const ProcessNoise& noise) {
     const Side before = summarise(evidence.before);
     change.before_us = before.time_us;
     change.by_us -= before.time_us - before.control_us;
+    change.control_by_us = after.control_us - before.control_us;
     sides = {before, after};
   }
   const Variance variance = variance_of_difference(sides, noise);

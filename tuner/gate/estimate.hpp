@@ -11,10 +11,17 @@ struct Run {
   std::vector<double> control_us;  // Empty if there is no control.
 };
 
+// The floor's samples from the same rounds as the subject's, with the empty kernel's as their control.
+struct Floors {
+  std::vector<Run> before;
+  std::vector<Run> after;
+};
+
 struct Evidence {
   std::vector<Run> before;  // Empty if `paired`.
   std::vector<Run> after;
   bool paired = false;  // The control of each run is the old kernel itself.
+  Floors floors;
 };
 
 // How far processes are assumed to differ, as a standard deviation, until several have been seen. No number
@@ -32,6 +39,7 @@ struct Change {
   double by_us = 0;  // Above zero for a slow-down.
   double standard_error_us = 0;
   double degrees_of_freedom = 1;
+  double control_by_us = 0;  // The control's own change, which `by_us` leaves out. Zero if paired.
 };
 
 // Fewer cannot be trimmed and still show a spread.

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "tuner/gate/floor_shift.hpp"
+
 namespace redtune::tuner::gate {
 namespace {
 
@@ -34,6 +36,8 @@ Judgement judge(const Evidence& evidence, const Rules& rules) {
   std::string lack = evidence.paired ? "" : shortage(evidence.before, "baseline");
   if (lack.empty()) lack = shortage(evidence.after, "candidate");
   if (!lack.empty()) return {.cause = lack};
+  const FloorShift floor = floor_shift(evidence.floors, evidence.paired, rules);
+  if (floor.is_disturbed_now()) return {.cause = "the GPU was disturbed: " + floor.cause, .disturbed = true};
 
   const Change change = estimate_change(evidence, rules.noise);
   const double allowed_us = std::max(rules.threshold * change.before_us, rules.min_change_us);
@@ -46,18 +50,41 @@ Judgement judge(const Evidence& evidence, const Rules& rules) {
       fmt::format("{:+.3g} ± {:.2g} µs, where {:.3g} µs is allowed", change.by_us, margin, allowed_us);
   if (counts && change.by_us > 0) {
     const double card_us = rules.other_card ? card_spread * change.before_us : 0;
-    const bool is_code = change.by_us > allowed_us + card_us;
+    const double floor_us = evidence.paired ? 0 : floor.share * change.before_us;
+    const double gpu_us = std::max(card_us, floor_us);
+    const bool is_code = change.by_us > allowed_us + gpu_us;
+    const std::string excuse = floor_us > card_us
+                                   ? fmt::format("the floor is {:.1f}% slower too", 100 * floor.share)
+                                   : "the baseline is from another card";
     judgement.decision = is_code ? Decision::slower : Decision::unjudged;
-    judgement.cause = is_code ? amount : "the baseline is from another card, which may explain " + amount;
+    judgement.cause = is_code ? amount : excuse + ", which may explain " + amount;
     // One odd process must not fail a build.
     judgement.settled =
-        change.by_us - margin > allowed_us + (is_code ? card_us : 0) && evidence.after.size() > 1;
+        change.by_us - margin > allowed_us + (is_code ? gpu_us : std::max(floor_us - card_us, 0.0)) &&
+        evidence.after.size() > 1;
+  } else if (!floor.cause.empty()) {
+    // Times that were too long would hide a regression.
+    judgement.cause = fmt::format("the baseline was disturbed: {}; {}", floor.cause, repair_advice);
+    judgement.settled = evidence.after.size() > 1;
   } else if (change.by_us <= allowed_us && change.by_us + margin <= 2 * allowed_us) {
     judgement.decision = counts ? Decision::faster : Decision::same;
   } else {
     judgement.cause = "too much noise: the change is " + amount;
   }
   return judgement;
+}
+
+void doubt_slowdowns(Findings& findings) {
+  const auto disturbed = std::ranges::find_if(
+      findings.workloads, [](const Finding& finding) { return finding.judgement.disturbed; });
+  if (disturbed == findings.workloads.end()) return;
+  for (Finding& finding : findings.workloads) {
+    Judgement& judgement = finding.judgement;
+    if (judgement.decision != Decision::slower) continue;
+    judgement.decision = Decision::unjudged;
+    judgement.cause =
+        fmt::format("the GPU was disturbed on {}, which may explain {}", disturbed->name, judgement.cause);
+  }
 }
 
 int exit_status(const Findings& findings) {

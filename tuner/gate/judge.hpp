@@ -33,20 +33,32 @@ struct Rules {
 
 Rules gpu_rules(const Tolerance& tolerance, size_t workloads);
 
+inline constexpr const char* repair_advice = "'redtune gate --update' on a quiet GPU repairs it";
+
 struct Judgement {
   Decision decision = Decision::unjudged;  // If no more samples are taken.
   std::string cause;                       // Empty for a pass.
   bool settled = true;                     // Whether more samples would be wasted.
   std::optional<Change> change;
-  double margin_us = 0;  // Half of the change's 95% interval.
+  double margin_us = 0;    // Half of the change's 95% interval.
+  bool disturbed = false;  // The new times are, which is why there is no decision.
 };
 
 Judgement judge(const Evidence& evidence, const Rules& rules);
+
+// A run from a disturbed process.
+struct Discarded {
+  std::string cause;  // Empty if only another workload showed the disturbance.
+  Run run;
+  Run floor;
+};
 
 struct Finding {
   std::string name;
   Evidence evidence;
   Judgement judgement;
+  std::string obstacle;  // Why no time can be compared with the baseline's, if none can.
+  std::vector<Discarded> discarded;
 };
 
 struct Findings {
@@ -56,6 +68,10 @@ struct Findings {
   std::vector<std::string> notes;
   bool accepted = false;  // The new times have become the baseline, whatever their verdicts.
 };
+
+// If one workload's new times are disturbed, no other is a regression: the neighbour may have slowed it
+// without showing there.
+void doubt_slowdowns(Findings& findings);
 
 // Unless accepted: 1 if any workload is slower or wrong; else 3 if any is unjudged, or there are none.
 int exit_status(const Findings& findings);

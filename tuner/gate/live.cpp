@@ -8,12 +8,14 @@ Findings measure_and_compare(const Baseline& baseline, const Rig& rig, const Tol
   const bool paired = rig.is_paired();
   Findings findings = open_findings(baseline, tolerance);
   findings.title = fmt::format("{} against {}", baseline.report.device.name,
-                               paired ? "the kernels in " + rig.settings.kernel_dirs[1] : baseline.file);
+                               paired ? "the code in " + rig.old_tree : baseline.file);
   Session session(baseline, rig, findings);
   if (paired) {
     for (Job& job : session.jobs()) {
-      findings.workloads[job.index].evidence = {.paired = true};
-      job.subjects[1] = {.candidate = job.subjects[0].candidate, .tree = 1};
+      Evidence& evidence = findings.workloads[job.index].evidence;
+      evidence.paired = true;
+      evidence.before.clear();
+      job.subjects.push_back({.candidate = job.subjects[Job::winner].candidate, .tree = 1});
     }
   }
   session.run(gate_schedule, [&](const Job& job, const auto& /*outcomes*/) {
@@ -22,7 +24,7 @@ Findings measure_and_compare(const Baseline& baseline, const Rig& rig, const Tol
 
   const std::vector<std::string>& hashes = session.machine().source_hashes;
   if (hashes.size() > 1 && hashes[0] == hashes[1]) {
-    findings.notes.emplace_back("The two kernel trees are identical.");
+    findings.notes.emplace_back("The built-in kernels are identical on both sides.");
   }
   if (!paired) note_differences(baseline.report.environment, session.environment(), findings);
   return findings;

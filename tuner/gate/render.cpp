@@ -91,18 +91,18 @@ std::string junit_case(const Finding& finding) {
   const Judgement& judgement = finding.judgement;
   std::string text =
       fmt::format("    <testcase classname=\"redtune.gate\" name=\"{}\">\n", escape_xml(finding.name));
+  const std::vector<std::string> row = row_of(finding);
+  const std::string times =
+      judgement.change ? fmt::format("{} µs before, {} µs now: {} {}", row[1], row[2], row[3], row[4]) : "";
   if (judgement.decision != Decision::same && judgement.decision != Decision::faster) {
-    // Not <skipped>, which CI servers show as a pass.
+    // Not <skipped>, which CI servers show as a pass. GitLab shows the element's text, not its message.
     text +=
-        fmt::format("      <{} type=\"{}\" message=\"{}\"/>\n",
+        fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}: {2}{4}</{0}>\n",
                     judgement.decision == Decision::unjudged ? "error" : "failure",
-                    decision_names.at(static_cast<size_t>(judgement.decision)), escape_xml(judgement.cause));
+                    decision_names.at(static_cast<size_t>(judgement.decision)), escape_xml(judgement.cause),
+                    escape_xml(label_of(judgement.decision)), times.empty() ? "" : "\n" + times);
   }
-  if (judgement.change) {
-    const std::vector<std::string> row = row_of(finding);
-    text += fmt::format("      <system-out>{} µs before, {} µs now: {} {}</system-out>\n", row[1], row[2],
-                        row[3], row[4]);
-  }
+  if (!times.empty()) text += fmt::format("      <system-out>{}</system-out>\n", times);
   return text + "    </testcase>\n";
 }
 
@@ -127,7 +127,7 @@ std::string render_junit(const Findings& findings) {
 
 std::string render_json(const Findings& findings) {
   ordered_json workloads = ordered_json::array();
-  for (const auto& [name, evidence, judgement] : findings.workloads) {
+  for (const auto& [name, evidence, judgement, obstacle, discarded] : findings.workloads) {
     ordered_json entry = {{"name", name},
                           {"verdict", decision_names.at(static_cast<size_t>(judgement.decision))},
                           {"cause", judgement.cause}};
@@ -139,6 +139,9 @@ std::string render_json(const Findings& findings) {
     entry["paired"] = evidence.paired;
     entry["before"] = json::Writer::write(evidence.before);
     entry["after"] = json::Writer::write(evidence.after);
+    entry["floor_before"] = json::Writer::write(evidence.floors.before);
+    entry["floor_after"] = json::Writer::write(evidence.floors.after);
+    entry["discarded"] = json::Writer::write(discarded);
     workloads.push_back(entry);
   }
   return json::dump_document({{"format", "redtune-gate"},

@@ -7,6 +7,8 @@
 
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
+#include "tuner/disturbance.hpp"
+#include "tuner/gate/floor_shift.hpp"
 #include "tuner/gate/subjects.hpp"
 
 namespace redtune::tuner::gate {
@@ -24,24 +26,18 @@ u32 rounds_within(double sampling_us, const Winner& winner) {
       std::max(sampling_us / 2 / (winner.timing.time_us + sample_overhead_us), min_rounds));
 }
 
-// Why these outcomes give no run, if they do not.
-std::optional<Judgement> failure_of(const Finding& finding, const std::vector<Outcome>& outcomes) {
-  const Status status = outcomes[0].status;
-  if (is_wrong(status)) {
-    return Judgement{.decision = Decision::wrong, .cause = outcomes[0].reason};
-  }
-  if (status != Status::ok) return Judgement{.cause = "the winner no longer runs: " + outcomes[0].reason};
-  if (outcomes[1].status != Status::ok) {
-    const char* control = finding.evidence.paired ? "the old kernel" : "an empty kernel";
-    return Judgement{.cause = fmt::format("{} cannot be timed: {}", control, outcomes[1].reason)};
-  }
-  for (const Outcome& outcome : outcomes) {
-    if (outcome.disturbance.empty()) continue;
-    // Earlier, clean runs keep their verdict.
-    Judgement kept = finding.judgement;
-    if (finding.evidence.after.empty()) kept.cause = "the GPU was disturbed: " + outcome.disturbance;
-    kept.settled = false;
-    return kept;
+// Why these outcomes give no run, if they do not. A hang is left to the caller.
+std::optional<Judgement> failure_of(const std::vector<Outcome>& outcomes, bool paired) {
+  const Outcome& winner = outcomes[Job::winner];
+  if (winner.status == Status::hung) return std::nullopt;
+  if (is_wrong(winner.status)) return Judgement{.decision = Decision::wrong, .cause = winner.reason};
+  if (winner.status != Status::ok) return Judgement{.cause = "the winner no longer runs: " + winner.reason};
+  std::vector<std::pair<size_t, const char*>> controls = {{Job::empty, "an empty kernel"},
+                                                          {Job::floor, "the floor"}};
+  if (paired) controls.emplace_back(Job::old_winner, "the old kernel");
+  for (const auto& [place, name] : controls) {
+    if (outcomes[place].status == Status::ok) continue;
+    return Judgement{.cause = fmt::format("{} cannot be timed: {}", name, outcomes[place].reason)};
   }
   return std::nullopt;
 }
@@ -54,7 +50,8 @@ Session::Session(const Baseline& baseline, const Rig& rig, Findings& findings)
     const std::optional<Winner>& best = baseline.report.workloads[i].best;
     if (!best) continue;
     if (harness::config_of(best->config) || is_own(baseline.report.workloads[i].workload, best->config)) {
-      jobs_.push_back({i, {{.candidate = best->config}, {.kind = Subject::Kind::empty}}});
+      jobs_.push_back(
+          {i, {{.candidate = best->config}, {.kind = Subject::Kind::empty}, {.kind = Subject::Kind::floor}}});
     } else {
       findings.workloads[i].judgement = {.cause = "the winner's variant no longer exists: " +
                                                   best->config.variant};
@@ -66,13 +63,19 @@ void Session::run(const Schedule& schedule, const Take& take) {
   try {
     require_measured(baseline_);
     for (u32 process = 0; process < schedule.max_processes && !open_jobs().empty(); ++process) {
-      const auto measurer = start_process();
-      const double sampling_us = process == 0 ? schedule.first_sampling_us : schedule.later_sampling_us;
-      for (Job* job : open_jobs()) sample(*measurer, *job, sampling_us, take);
+      if (!run_process(process == 0 ? schedule.first_sampling_us : schedule.later_sampling_us,
+                       schedule.max_disturbed, take))
+        break;
     }
   } catch (const harness::CannotMeasure& error) {
     for (Job* job : open_jobs()) findings_.workloads[job->index].judgement = {.cause = error.what()};
   }
+  for (const Job* job : open_jobs()) {
+    Finding& finding = findings_.workloads[job->index];
+    if (finding.judgement.decision == Decision::slower && finding.evidence.after.size() < 2)
+      finding.judgement = {.cause = "a slow-down could not be timed again on a quiet GPU"};
+  }
+  doubt_slowdowns(findings_);
 }
 
 std::vector<Job*> Session::open_jobs() {
@@ -98,27 +101,89 @@ std::unique_ptr<harness::Measurer> Session::start_process() {
   return measurer;
 }
 
-void Session::sample(harness::Measurer& measurer, Job& job, double sampling_us, const Take& take) {
+// A neighbour that shows on one workload may slow another without showing there, above all a small one. So
+// the runs of a process count only if all of them are clean.
+bool Session::run_process(double sampling_us, u32 max_disturbed, const Take& take) {
+  const auto measurer = start_process();
+  std::vector<Sampled> batches;
+  std::string disturbance;
+  for (Job* job : open_jobs()) {
+    // Once the times are lost, only a winner that has not been verified is worth running.
+    if (!disturbance.empty() && job->audited) continue;
+    std::optional<Sampled> sampled = sample(*measurer, *job, disturbance.empty() ? sampling_us : 0);
+    if (!sampled) continue;
+    if (disturbance.empty() && !sampled->disturbance.empty())
+      disturbance = fmt::format("{}: {}", findings_.workloads[job->index].name, sampled->disturbance);
+    batches.push_back(std::move(*sampled));
+  }
+  if (disturbance.empty()) {
+    for (const Sampled& sampled : batches) accept(sampled, take);
+    return true;
+  }
+  for (const Sampled& sampled : batches) {
+    findings_.workloads[sampled.job->index].discarded.push_back(
+        {sampled.disturbance, sampled.run, sampled.floor});
+  }
+  const bool goes_on = ++disturbed_processes_ < max_disturbed;
+  for (const Job* job : open_jobs()) {
+    Finding& finding = findings_.workloads[job->index];
+    if (!goes_on || finding.evidence.after.empty())
+      finding.judgement = {.cause = "the GPU was disturbed on " + disturbance};
+  }
+  return goes_on;
+}
+
+std::optional<Session::Sampled> Session::sample(harness::Measurer& measurer, Job& job, double sampling_us) {
   const WorkloadResult& stored = baseline_.report.workloads[job.index];
   Finding& finding = findings_.workloads[job.index];
-  std::vector<Outcome> outcomes;
+  const bool paired = finding.evidence.paired;
+  const harness::Batch batch = {job.subjects, rounds_within(sampling_us, stored.best.value()), !job.audited};
+  Sampled sampled{&job};
+  Problem problem;
   std::optional<Judgement> failure;
   try {
-    measurer.prepare(stored.workload, variants_of(job.subjects));
-    const bool audit = !std::exchange(job.audited, true);
-    outcomes = measurer.measure({job.subjects, rounds_within(sampling_us, stored.best.value()), audit});
-    failure = failure_of(finding, outcomes);
+    problem = measurer.prepare(stored.workload, variants_of(job.subjects)).problem;
+    sampled.outcomes = measurer.measure(batch);
+    failure = failure_of(sampled.outcomes, paired);
   } catch (const harness::InputError& error) {
     failure = {.cause = error.what()};
   }
   if (failure) {
     finding.judgement = *failure;
-    job.done = failure->settled;
+    job.done = true;
+    return std::nullopt;
+  }
+  const std::vector<Outcome>& outcomes = sampled.outcomes;
+  job.audited = job.audited || outcomes[Job::winner].status == Status::ok;
+  sampled.run = {outcomes[Job::winner].samples_us,
+                 outcomes[paired ? Job::old_winner : Job::empty].samples_us};
+  sampled.floor = {outcomes[Job::floor].samples_us, outcomes[Job::empty].samples_us};
+
+  Floors& floors = finding.evidence.floors;
+  if (!have_one_floor(stored.problem, problem)) floors.before.clear();
+  sampled.disturbance =
+      disturbance_in(batch, outcomes, floor_bound(stored.workload, problem, machine_.device));
+  const FloorShift shift = floor_shift({floors.before, {sampled.floor}}, paired, findings_.rules);
+  if (sampled.disturbance.empty() && shift.is_disturbed_now())
+    sampled.disturbance = shift.cause + "; if the GPU itself has become slower, tune again";
+  return sampled;
+}
+
+void Session::accept(const Sampled& sampled, const Take& take) {
+  Job& job = *sampled.job;
+  Finding& finding = findings_.workloads[job.index];
+  if (const Outcome& winner = sampled.outcomes[Job::winner]; winner.status == Status::hung) {
+    // A neighbour can hold up a launch and be gone before the controls are sampled.
+    job.done = std::exchange(job.has_hung, true);
+    finding.judgement = job.done ? Judgement{.decision = Decision::wrong, .cause = winner.reason}
+                                 : Judgement{.cause = "the winner hung once: " + winner.reason};
     return;
   }
-  finding.evidence.after.push_back({outcomes[0].samples_us, outcomes[1].samples_us});
-  finding.judgement = judge(finding.evidence, findings_.rules);
-  job.done = take(job, outcomes);
+  finding.evidence.after.push_back(sampled.run);
+  finding.evidence.floors.after.push_back(sampled.floor);
+  finding.judgement = finding.obstacle.empty() ? judge(finding.evidence, findings_.rules)
+                                               : Judgement{.cause = finding.obstacle};
+  job.done = take(job, sampled.outcomes);
 }
 
 }  // namespace redtune::tuner::gate

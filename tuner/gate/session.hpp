@@ -12,21 +12,27 @@ struct Rig {
   // Each call must start a fresh process.
   std::function<std::unique_ptr<harness::Measurer>(const harness::Settings&)> open;
   harness::Settings settings;
+  std::string old_tree;  // As the user named it.
 
   // A second kernel folder holds the old kernels, and the baseline's times are not used.
   [[nodiscard]] bool is_paired() const { return settings.kernel_dirs.size() > 1; }
 };
 
 struct Job {
-  size_t index = 0;                        // Of the workload, in the baseline and in the findings.
-  std::vector<harness::Subject> subjects;  // The winner, its control, then any others.
+  // The places of the first subjects. Only a paired job has the last.
+  enum Place : size_t { winner, empty, floor, old_winner };
+
+  size_t index = 0;  // Of the workload, in the baseline and in the findings.
+  std::vector<harness::Subject> subjects;
   bool audited = false;
+  bool has_hung = false;
   bool done = false;
 };
 
 // How long the winner and its control are sampled in each process.
 struct Schedule {
   u32 max_processes = 1;
+  u32 max_disturbed = 1;  // After so many disturbed processes, the session gives up.
   double first_sampling_us = 0;
   double later_sampling_us = 0;
 };
@@ -39,7 +45,8 @@ class Session {
   // `findings` come from open_findings(baseline). There is a job for each winner that can be launched.
   Session(const Baseline& baseline, const Rig& rig, Findings& findings);
 
-  // If the GPU is absent, lost or another, the findings whose jobs are not done get that as their cause.
+  // If the GPU is absent, lost, disturbed or another, the findings whose jobs are not done get that as their
+  // cause.
   void run(const Schedule& schedule, const Take& take);
 
   std::vector<Job>& jobs() { return jobs_; }
@@ -47,9 +54,20 @@ class Session {
   [[nodiscard]] const Environment& environment() const { return environment_; }
 
  private:
+  // One job's samples from one process.
+  struct Sampled {
+    Job* job = nullptr;
+    std::vector<harness::Outcome> outcomes;
+    Run run;
+    Run floor;
+    std::string disturbance;
+  };
+
   std::vector<Job*> open_jobs();
   std::unique_ptr<harness::Measurer> start_process();
-  void sample(harness::Measurer& measurer, Job& job, double sampling_us, const Take& take);
+  bool run_process(double sampling_us, u32 max_disturbed, const Take& take);  // Whether to go on.
+  std::optional<Sampled> sample(harness::Measurer& measurer, Job& job, double sampling_us);
+  void accept(const Sampled& sampled, const Take& take);
 
   const Baseline& baseline_;
   const Rig& rig_;
@@ -57,6 +75,7 @@ class Session {
   std::vector<Job> jobs_;
   harness::Machine machine_;
   Environment environment_;
+  u32 disturbed_processes_ = 0;
 };
 
 }  // namespace redtune::tuner::gate

@@ -7,6 +7,7 @@
 
 #include "harness/errors.hpp"
 #include "tuner/describe.hpp"
+#include "tuner/disturbance.hpp"
 #include "tuner/files.hpp"
 #include "tuner/gate/benchmark_file.hpp"
 #include "tuner/output/benchmark_cases.hpp"
@@ -53,6 +54,7 @@ void match_up(Findings& findings, const std::vector<Item>& candidates, const aut
     finding.judgement =
         item != nullptr ? compare(finding, *item) : Judgement{.cause = "missing from the candidate"};
   }
+  doubt_slowdowns(findings);
   for (const Item& item : candidates) {
     if (named(findings.workloads, item.name) != nullptr) continue;
     findings.notes.push_back(fmt::format("{} is not in the baseline, so it is not compared.", item.name));
@@ -79,12 +81,18 @@ Findings compare_reports(const Baseline& baseline, const Baseline& candidate, co
   };
   match_up(
       findings, candidate.report.workloads, require, [&](Finding& finding, const WorkloadResult& result) {
-        const Winner& old_winner = named(baseline.report.workloads, finding.name)->best.value();
-        if (const CandidateResult* wrong = wrong_config(result, old_winner.config)) {
+        const WorkloadResult& old = *named(baseline.report.workloads, finding.name);
+        const std::string disturbance = disturbance_in(result, candidate.report.device);
+        const CandidateResult* wrong = wrong_config(result, old.best.value().config);
+        if (wrong != nullptr && (wrong->verdict != Verdict::hung || disturbance.empty()))
           return Judgement{Decision::wrong, fmt::format("{}: {}", describe(wrong->config), wrong->reason)};
-        }
+        if (!disturbance.empty())
+          return Judgement{.cause = "the candidate was disturbed: " + disturbance, .disturbed = true};
         if (!result.best) return Judgement{.cause = "the candidate has no winner"};
+        if (!finding.obstacle.empty()) return Judgement{.cause = finding.obstacle};
         finding.evidence.after = runs_of(result);
+        if (have_one_floor(old.problem, result.problem))
+          finding.evidence.floors.after = floor_runs_of(result);
         return judge(finding.evidence, findings.rules);
       });
   note_differences(baseline.report.environment, candidate.report.environment, findings);
@@ -108,16 +116,35 @@ void require_comparable(const BenchmarkFile& baseline, const BenchmarkFile& cand
   }
 }
 
-// Takes the empty kernel's cases out of a file of ours. Its samples are returned by the case's workload.
-std::map<std::string, std::vector<double>> take_controls(BenchmarkFile& file) {
-  std::map<std::string, std::vector<double>> controls;
+// The floor's and the empty kernel's cases of one workload.
+struct Controls {
+  BenchmarkCase floor;
+  BenchmarkCase empty;
+
+  [[nodiscard]] Run floor_run() const { return {floor.repetitions_us, empty.repetitions_us}; }
+};
+
+// Takes them out of a file of ours, by workload: they are evidence about the GPU, not code under test.
+std::map<std::string, Controls> take_controls(BenchmarkFile& file) {
+  std::map<std::string, Controls> controls;
   if (context_of(file, gpu_key).empty()) return controls;
   std::erase_if(file.cases, [&](const BenchmarkCase& benchmark) {
     const CaseName name = split_case_name(benchmark.name);
-    if (name.subject == control_subject) controls[name.workload] = benchmark.repetitions_us;
-    return name.subject == control_subject;
+    if (name.subject == control_subject) controls[name.workload].empty = benchmark;
+    if (name.subject == "floor") controls[name.workload].floor = benchmark;
+    return name.subject == control_subject || name.subject == "floor";
   });
   return controls;
+}
+
+// A case outlives a few disturbed repetitions of its own. Its workload's floor is run at another moment, so
+// a disturbance there may have met the case too, unseen.
+std::string disturbance_of(const BenchmarkCase& benchmark, const Controls& controls) {
+  if (!benchmark.disturbance.empty() && benchmark.repetitions_us.size() < min_samples)
+    return benchmark.disturbance;
+  if (!controls.floor.disturbance.empty()) return controls.floor.disturbance;
+  // The file does not say where the data was, so it gets the wider allowance.
+  return disturbance_in(controls.floor.repetitions_us, controls.empty.repetitions_us, {.on_host = true});
 }
 
 Findings compare_benchmarks(BenchmarkFile baseline, BenchmarkFile candidate, const Tolerance& tolerance) {
@@ -130,10 +157,13 @@ Findings compare_benchmarks(BenchmarkFile baseline, BenchmarkFile candidate, con
   }
   for (const BenchmarkCase& benchmark : baseline.cases) {
     const bool skipped = !benchmark.error.empty();
+    const std::string disturbance =
+        disturbance_of(benchmark, old_controls[split_case_name(benchmark.name).workload]);
     findings.workloads.push_back(
         {benchmark.name,
          {.before = {{benchmark.repetitions_us}}},
-         {.cause = skipped ? "skipped in the baseline: " + benchmark.error : "", .settled = skipped}});
+         {.cause = skipped ? "skipped in the baseline: " + benchmark.error : "", .settled = skipped},
+         disturbance.empty() ? "" : "the baseline was disturbed: " + disturbance});
   }
   const auto require = [&] { require_comparable(baseline, candidate); };
   match_up(findings, candidate.cases, require, [&](Finding& finding, const BenchmarkCase& benchmark) {
@@ -141,10 +171,16 @@ Findings compare_benchmarks(BenchmarkFile baseline, BenchmarkFile candidate, con
     if (!benchmark.error.empty()) return Judgement{.cause = "skipped in the candidate: " + benchmark.error};
     finding.evidence.after = {{benchmark.repetitions_us}};
     const std::string workload = split_case_name(benchmark.name).workload;
-    if (!old_controls[workload].empty() && !new_controls[workload].empty()) {
-      finding.evidence.before[0].control_us = old_controls[workload];
-      finding.evidence.after[0].control_us = new_controls[workload];
+    const Controls& before = old_controls[workload];
+    const Controls& after = new_controls[workload];
+    if (const std::string cause = disturbance_of(benchmark, after); !cause.empty())
+      return Judgement{.cause = "the candidate was disturbed: " + cause, .disturbed = true};
+    if (!finding.obstacle.empty()) return Judgement{.cause = finding.obstacle};
+    if (!before.empty.repetitions_us.empty() && !after.empty.repetitions_us.empty()) {
+      finding.evidence.before[0].control_us = before.empty.repetitions_us;
+      finding.evidence.after[0].control_us = after.empty.repetitions_us;
     }
+    finding.evidence.floors = {{before.floor_run()}, {after.floor_run()}};
     return judge(finding.evidence, findings.rules);
   });
   return findings;

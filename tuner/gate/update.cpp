@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "harness/errors.hpp"
+#include "tuner/disturbance.hpp"
 #include "tuner/gate/subjects.hpp"
 #include "tuner/metrics.hpp"
 
@@ -14,8 +15,11 @@ namespace {
 using harness::Outcome;
 
 // The spare processes stand in for disturbed ones.
-constexpr Schedule update_schedule = {
-    .max_processes = 2 * baseline_processes, .first_sampling_us = 12e3, .later_sampling_us = 12e3};
+constexpr u32 spare_processes = 3;
+constexpr Schedule update_schedule = {.max_processes = baseline_processes + spare_processes,
+                                      .max_disturbed = spare_processes,
+                                      .first_sampling_us = 12e3,
+                                      .later_sampling_us = 12e3};
 
 // In the order of the job's subjects.
 std::vector<Timing*> timings_of(WorkloadResult& result) {
@@ -40,6 +44,13 @@ void add_process(WorkloadResult& result, const std::vector<Outcome>& outcomes, u
   }
 }
 
+// The times are clean now, but the search that chose the winner was not repeated.
+void clear_mark(WorkloadResult& result) {
+  const auto is_mark = [](const std::string& warning) { return warning.starts_with(disturbed_warning); };
+  if (std::erase_if(result.warnings, is_mark) > 0)
+    result.warnings.emplace_back("the winner was chosen while the GPU was shared or throttled");
+}
+
 }  // namespace
 
 Update update_baseline(const Baseline& baseline, const Rig& rig, const Tolerance& tolerance,
@@ -50,7 +61,7 @@ Update update_baseline(const Baseline& baseline, const Rig& rig, const Tolerance
   Session session(baseline, rig, findings);
   for (Job& job : session.jobs()) {
     for (const auto& [name, subject] : yardsticks_of(report.workloads[job.index], report.device.limits)) {
-      job.subjects.push_back(subject);
+      if (subject.kind != harness::Subject::Kind::floor) job.subjects.push_back(subject);
     }
   }
 
@@ -58,12 +69,13 @@ Update update_baseline(const Baseline& baseline, const Rig& rig, const Tolerance
   session.run(update_schedule, [&](const Job& job, const std::vector<Outcome>& outcomes) {
     const auto processes = static_cast<u32>(findings.workloads[job.index].evidence.after.size());
     add_process(report.workloads[job.index], outcomes, processes);
-    if (processes == baseline_processes) ++complete;
+    // Five processes together show a smaller shift of the floor than each does.
+    if (processes == baseline_processes && !findings.workloads[job.index].judgement.disturbed) ++complete;
     return processes == baseline_processes;
   });
   for (const Job& job : session.jobs()) {
     Judgement& judgement = findings.workloads[job.index].judgement;
-    if (!job.done && judgement.change) judgement = {.cause = "the GPU was disturbed in too many processes"};
+    if (!job.done && judgement.change) judgement = {.cause = "too few processes gave a time"};
   }
   note_differences(baseline.report.environment, session.environment(), findings);
   findings.accepted = complete != 0 && complete == report.workloads.size();
@@ -72,6 +84,10 @@ Update update_baseline(const Baseline& baseline, const Rig& rig, const Tolerance
     return {findings, std::nullopt};
   }
 
+  for (Finding& finding : findings.workloads) {
+    if (!finding.obstacle.empty()) finding.judgement.cause = "the old times were disturbed, and are replaced";
+  }
+  for (WorkloadResult& result : report.workloads) clear_mark(result);
   report.device = session.machine().device;
   report.environment = session.environment();
   report.environment.update_command = command;

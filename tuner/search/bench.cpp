@@ -4,6 +4,7 @@
 #include <future>
 
 #include "harness/catalog.hpp"
+#include "tuner/disturbance.hpp"
 #include "tuner/input/request.hpp"
 #include "tuner/replay.hpp"
 #include "tuner/user/configs.hpp"
@@ -67,14 +68,14 @@ Space open_space(const Bench& bench, const harness::Workload& workload, const Ax
 std::vector<Outcome> measure(const Bench& bench, Space& space, const Batch& batch) {
   for (u32 retakes = 0;; ++retakes, ++space.retakes) {
     std::vector<Outcome> outcomes = bench.measurer.measure(batch);
-    const auto disturbed =
-        std::ranges::find_if(outcomes, [](const Outcome& outcome) { return !outcome.disturbance.empty(); });
-    if (disturbed == outcomes.end() || batch.audit) return outcomes;
+    const std::string disturbance = disturbance_in(
+        batch, outcomes, floor_bound(space.workload, space.prepared.problem, bench.rules.device));
+    if (disturbance.empty() || batch.audit) return outcomes;
     // A failure stands whatever the disturbance, and might not show again.
     const bool spent = retakes == max_batch_retakes || space.retakes == max_workload_retakes;
     if (spent || bench.budget.left_s() == 0 ||
         std::ranges::count(outcomes, Status::wrong, &Outcome::status) > 0) {
-      space.warnings.insert("some samples were disturbed: " + disturbed->disturbance);
+      space.warnings.insert(std::string(disturbed_warning) + disturbance);
       return outcomes;
     }
   }

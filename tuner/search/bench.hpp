@@ -1,4 +1,4 @@
-// The search's hands: takes samples on one GPU, retakes disturbed ones, and notes failures in the space.
+// Samples configs on one GPU, retakes disturbed ones, and notes failures in the space.
 #pragma once
 
 #include <optional>

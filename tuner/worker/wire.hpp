@@ -46,8 +46,8 @@ REDTUNE_MEMBERS(harness::LengthLaw, kind, min, max);
 REDTUNE_MEMBERS(harness::Workload, layout, op, type, shape, pitch, misalign, lengths, offsets_file,
                 offset_bytes, kernel, own_operator, memory, batch, input_file);
 REDTUNE_MEMBERS(harness::KernelSpec, file, source, include, kernel, op, type, arguments, finish,
-                elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints);
-REDTUNE_MEMBERS(harness::OperatorSpec, file, expression, state_bytes, result_bytes, order_free);
+                elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints, old_spec);
+REDTUNE_MEMBERS(harness::OperatorSpec, file, expression, state_bytes, result_bytes, order_free, old_file);
 REDTUNE_MEMBERS(harness::Probe, spec, config, extent, launches, poison, flipped);
 REDTUNE_MEMBERS(harness::Reading, result, expected, written);
 REDTUNE_MEMBERS(harness::Observation, status, reason, readings, output_by_value, input_changed, launch_s);

@@ -23,6 +23,7 @@ jobs:
           path: base
       - name: Build
         run: cmake -B build && cmake --build build --parallel 4 --target redtune
+      # The old side is base's kernels, and base's copies of your own operators and kernels.
       # Without --against, the baseline's stored times are used, which also shows what a new driver or toolkit does.
       - name: Gate
         run: build/redtune gate ci/baseline.json --against base --markdown gate.md --junit gate.xml

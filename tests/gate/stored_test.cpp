@@ -5,6 +5,7 @@
 #include "tests/report/sample_report.hpp"
 #include "tests/report/scratch.hpp"
 #include "tuner/gate/render.hpp"
+#include "tuner/output/exports.hpp"
 #include "tuner/report_json.hpp"
 
 namespace redtune::tuner::gate {
@@ -109,6 +110,73 @@ TEST_F(StoredReports, WhatCannotBeComparedIsNeverAPass) {
   expect(3, R"(not on Ot\x00her\n with 100)");
   after.replayed = true;
   expect(3, "new.json was replayed");
+}
+
+TEST_F(StoredReports, AMarkedReportIsJudgedOnNeitherSide) {
+  const std::string mark = "some samples were disturbed: another process was using the GPU";
+  new_time(3) = steady(700);
+  after.workloads[3].warnings = {mark};
+  expect(3, "the candidate was disturbed: another process");
+  new_time(0) = steady(6);
+  expect(3, "disturbed on whole/sum/f32/268435456, which may explain");
+  std::swap(before, after);
+  expect(3, "the baseline was disturbed: another process");
+}
+
+TEST_F(StoredReports, AnUnmarkedReportIsJudgedByItsFloor) {
+  new_time(3) = steady(340 * 1.04);
+  expect(1, "REGRESSION");
+  after.workloads[3].floor = steady(323 * 1.04);
+  expect(3, "the floor took 335.9 µs, and 323 µs in the baseline");
+  std::swap(before, after);
+  expect(3, "the baseline was disturbed");
+  before.workloads[3].floor = after.workloads[3].floor = steady(700);
+  expect(3, "only 39% of the peak");
+}
+
+TEST_F(StoredReports, AFloorThatIsALittleSlowerExcusesAsMuch) {
+  after.workloads[3].floor = steady(323 * 1.015);
+  expect(0, "4 same");
+  new_time(3) = steady(340 * 1.03);
+  expect(3, "the floor is 1.5% slower too");
+  new_time(3) = steady(340 * 1.05);
+  expect(1, "REGRESSION");
+}
+
+TEST_F(StoredReports, AnExportKeepsTheEvidenceOfADisturbance) {
+  const auto status = [&] { return exit_status(compare(render_gbench(before), render_gbench(after))); };
+  new_time(3) = steady(340 * 1.1);
+  EXPECT_EQ(status(), 1);
+  after.workloads[3].floor = steady(323 * 1.1);
+  EXPECT_EQ(status(), 3);
+  after.workloads[3].floor = before.workloads[3].floor;
+  after.workloads[3].warnings = {"some samples were disturbed: heat"};
+  EXPECT_EQ(status(), 3);
+  std::swap(before, after);
+  EXPECT_EQ(status(), 3);
+}
+
+TEST_F(StoredReports, AnExportHasAggregates) {
+  new_time(0) = timing_of({4, 5, 9});
+  const json rows = json::parse(render_gbench(after)).at("benchmarks");
+  std::map<std::string, double> found;
+  for (const json& row : rows) {
+    if (row["run_name"] == "best/whole/sum/f32/65536/manual_time" && row["run_type"] == "aggregate")
+      found[row["aggregate_name"]] = row["real_time"];
+  }
+  EXPECT_EQ(found["mean"], 6);
+  EXPECT_EQ(found["median"], 5);
+  EXPECT_NEAR(found["stddev"], std::sqrt(7), 1e-3);
+}
+
+TEST_F(StoredReports, JUnitHasTextForGitLab) {
+  new_time(3) = steady(374);
+  after.workloads[0].best.reset();
+  after.workloads[0].candidates.clear();
+  const std::string xml = render_junit(gate());
+  EXPECT_TRUE(contains(xml, ">REGRESSION: +34 ±"));
+  EXPECT_TRUE(contains(xml, "340.00 µs before, 374.00 µs now: +10.0% ±0.7%</failure>"));
+  EXPECT_TRUE(contains(xml, "judge: the candidate has no winner</error>"));
 }
 
 TEST_F(StoredReports, TheOldWinnerMayNotTurnWrong) {

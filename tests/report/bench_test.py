@@ -58,6 +58,14 @@ class Bench(ProgramTest):
         ).stdout
         self.assertIn("OVERALL_GEOMEAN", table)
 
+    @unittest.skipUnless(COMPARE.exists(), "Google's compare.py is not installed")
+    def test_googles_compare_shows_a_change_in_the_exports_aggregates(self) -> None:
+        self.write_faster("faster.json")
+        for name in ["r", "faster"]:
+            self.redtune("report", f"{name}.json", "--format", "gbench", "-o", f"{name}-export.json")
+        words = ["--no-color", "-a", "benchmarks", "r-export.json", "faster-export.json"]
+        self.assertRegex(self.call(sys.executable, COMPARE, *words).stdout, rf"best/{LARGEST}_median +-0\.1000")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -23,6 +23,16 @@ class Gate(ProgramTest):
         self.assertIn("Updated", self.redtune("gate", "baseline.json", "--update").stdout)
         self.assertIn("Passed", self.redtune("gate", "baseline.json").stdout)
 
+    def test_a_marked_baseline_is_not_judged_until_it_is_repaired(self) -> None:
+        report = self.read("r.json")
+        report["workloads"][-1]["warnings"] = ["some samples were disturbed: another process"]
+        self.write("marked.json", report)
+        for words in [[], ["--against", str(ROOT)], ["--candidate", "r.json"]]:
+            self.assertIn("was disturbed", self.redtune("gate", "marked.json", *words, status=3).stdout)
+        self.redtune("gate", "r.json", "--candidate", "marked.json", status=3)
+        self.redtune("gate", "marked.json", "--update")
+        self.redtune("gate", "marked.json")
+
     def test_no_gpu_is_one_line_and_an_error_in_junit(self) -> None:
         done = self.redtune("gate", "r.json", "--junit", "gate.xml", gpus=0, status=3)
         self.assertEqual((done.stdout, done.stderr), ("", "redtune: no GPU was found\n"))

@@ -22,8 +22,11 @@ struct Spread {
 constexpr Spread device_spread = {4, 0.04};
 constexpr Spread host_spread = {20, 0.1};
 
-// Quiet GPUs read at well over half their peak, once a launch and the first loads are paid for.
-constexpr double least_share_of_peak = 0.5;
+// Once a launch and the first loads are paid for, an H100 or H200 reads at over 85% of its peak. Memory on a
+// narrower bus than HBM's may lose much to ECC, or be shared with the CPU.
+constexpr u32 hbm_bus_bits = 2048;
+constexpr double least_share_of_hbm = 0.65;
+constexpr double least_share_of_other = 0.4;
 constexpr double first_loads_us = 5;
 
 std::string scatter_in(std::vector<double> samples_us, std::string_view subject, Spread allowed) {
@@ -42,7 +45,8 @@ FloorBound floor_bound(const harness::Workload& workload, const Problem& problem
                        const harness::Device& device) {
   if (workload.memory != Memory::device) return {.on_host = true};
   if (device.peak_gb_per_s <= 0) return {};
-  return {static_cast<double>(read_bytes(problem) + written_bytes(problem)) / device.peak_gb_per_s / 1e3};
+  return {static_cast<double>(read_bytes(problem) + written_bytes(problem)) / device.peak_gb_per_s / 1e3,
+          device.memory_bus_bits >= hbm_bus_bits ? least_share_of_hbm : least_share_of_other};
 }
 
 std::string disturbance_in(const std::vector<double>& floor_us, const std::vector<double>& empty_us,
@@ -52,7 +56,7 @@ std::string disturbance_in(const std::vector<double>& floor_us, const std::vecto
   if (!cause.empty() || bound.at_peak_us == 0 || std::min(floor_us.size(), empty_us.size()) < least_samples)
     return cause;
   const double reading_us = median_of(floor_us) - median_of(empty_us);
-  if (reading_us <= first_loads_us + bound.at_peak_us / least_share_of_peak) return "";
+  if (reading_us <= first_loads_us + bound.at_peak_us / bound.least_share) return "";
   return fmt::format("the floor reached only {:.0f}% of the peak bandwidth",
                      100 * bound.at_peak_us / reading_us);
 }

@@ -13,8 +13,9 @@ namespace redtune::tuner {
 
 // What is known of a workload's floor without measuring it.
 struct FloorBound {
-  double at_peak_us = 0;  // At the memory's peak bandwidth; 0 if that is unknown, or is not the limit.
-  bool on_host = false;   // The floor is a copy from the host, whose time has the host's noise in it.
+  double at_peak_us = 0;   // At the memory's peak bandwidth; 0 if that is unknown, or is not the limit.
+  double least_share = 0;  // Of that peak, which a quiet GPU reaches.
+  bool on_host = false;    // The floor is a copy from the host, whose time has the host's noise in it.
 };
 
 FloorBound floor_bound(const harness::Workload& workload, const Problem& problem,

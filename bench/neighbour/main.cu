@@ -17,6 +17,8 @@ constexpr size_t buffer_bytes = size_t{256} << 20;
 constexpr double max_seconds = 600;
 constexpr auto burst = 20ms;
 constexpr auto rest = 30ms;
+// Copies within the GPU take its bandwidth, and copies over the link delay launches. They take turns.
+constexpr auto copy_turn = 8s;
 
 __global__ void scale(float* values, size_t count) {
   const size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
@@ -30,7 +32,10 @@ void disturb(std::string_view kind, std::chrono::duration<double> duration) {
   const Stream stream = make_stream();
   const auto work = [&] {
     constexpr size_t count = buffer_bytes / sizeof(float);
-    if (kind == "copies") {
+    if (kind == "copies" && Clock::now().time_since_epoch() / copy_turn % 2 == 0) {
+      for (int i = 0; i < 16; ++i)
+        check(cudaMemcpyAsync(first.data(), second.data(), buffer_bytes, cudaMemcpyDefault, stream.get()));
+    } else if (kind == "copies") {
       check(cudaMemcpyAsync(first.data(), host.data(), buffer_bytes, cudaMemcpyDefault, stream.get()));
       check(cudaMemcpyAsync(host.data(), second.data(), buffer_bytes, cudaMemcpyDefault, stream.get()));
     } else {

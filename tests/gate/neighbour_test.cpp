@@ -40,6 +40,14 @@ TEST_F(Neighbour, ThatShowsOnOneWorkloadSpoilsTheOthers) {
   expect_unjudged("disturbed on whole/sum/f32/268435456");
 }
 
+TEST_F(Neighbour, ThatDelaysEachLaunchIsNoRegressionOfAWinnerWithSeveral) {
+  world.spoil = [](const Subject& subject, Outcome& outcome) {
+    for (double& sample_us : outcome.samples_us)
+      sample_us += subject.kind == Subject::Kind::candidate ? 3 : 1;
+  };
+  expect_unjudged("an empty kernel took +");
+}
+
 TEST_F(Neighbour, HidesNoRegression) {
   world.planted = 0.03;
   contend(0.3);

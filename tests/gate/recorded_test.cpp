@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <random>
 
+#include "tuner/disturbance.hpp"
 #include "tuner/files.hpp"
+#include "tuner/gate/floor_shift.hpp"
 #include "tuner/gate/judge.hpp"
 #include "tuner/gate/run_fields.hpp"
 
@@ -25,18 +27,27 @@ void resample(std::vector<Run>& runs, std::mt19937& random) {
   }
 }
 
+// The earliest recordings have no floors.
+Evidence evidence_of(const nlohmann::json& workload) {
+  Evidence evidence;
+  const json::Reader reader = json::Reader::of(workload);
+  reader("before", evidence.before);
+  reader("after", evidence.after);
+  reader.optional("floor_before", evidence.floors.before);
+  reader.optional("floor_after", evidence.floors.after);
+  return evidence;
+}
+
 // The share of resamplings that find a regression.
 double alarm_rate(const nlohmann::json& workload, const Rules& rules) {
   constexpr int trials = 40;
   std::mt19937 random(1);
-  Evidence recorded;
-  json::Reader::read(workload.at("before"), recorded.before);
-  json::Reader::read(workload.at("after"), recorded.after);
+  const Evidence recorded = evidence_of(workload);
   int alarms = 0;
   for (int trial = 0; trial < trials; ++trial) {
     Evidence evidence = recorded;
-    resample(evidence.before, random);
-    resample(evidence.after, random);
+    for (auto* runs : {&evidence.before, &evidence.after, &evidence.floors.before, &evidence.floors.after})
+      resample(*runs, random);
     alarms += judge(evidence, rules).decision == Decision::slower ? 1 : 0;
   }
   return static_cast<double>(alarms) / trials;
@@ -55,6 +66,31 @@ TEST(RecordedRuns, OnlyThePlantedSlowdownRaisesAnAlarm) {
       EXPECT_TRUE(planted ? rate >= 0.95 : rate == 0) << file << ' ' << name << ": " << rate;
     }
   }
+}
+
+// The rules that need no more than a recording holds must find what they found then.
+TEST(RecordedRuns, AreDisturbedWhereTheyWereFoundToBe) {
+  size_t floors = 0;
+  for (const fs::directory_entry& entry : fs::directory_iterator(REDTUNE_SOURCE_DIR "/tests/gate/recorded")) {
+    const nlohmann::json workloads = read_json(entry.path()).at("workloads");
+    for (const nlohmann::json& workload : workloads) {
+      const Floors kept = evidence_of(workload).floors;
+      const auto is_disturbed = [&](const gate::Run& floor) {
+        ++floors;
+        return !disturbance_in(floor.samples_us, floor.control_us, {}).empty() ||
+               floor_shift({kept.before, {floor}}, false, gpu_rules({}, workloads.size())).is_disturbed_now();
+      };
+      for (const gate::Run& floor : kept.after) EXPECT_FALSE(is_disturbed(floor)) << entry.path();
+      std::vector<Discarded> discarded;
+      json::Reader::of(workload).optional("discarded", discarded);
+      for (const Discarded& run : discarded) {
+        if (run.cause.empty() || run.cause.starts_with("another process") || run.cause.ends_with("bandwidth"))
+          continue;
+        EXPECT_TRUE(is_disturbed(run.floor)) << entry.path() << ": " << run.cause;
+      }
+    }
+  }
+  if (floors == 0) GTEST_SKIP() << "no recorded run has a floor";
 }
 
 }  // namespace

@@ -196,6 +196,16 @@ TEST(Search, RetakesADisturbedBatchAndFlagsALastingDisturbance) {
   }
 }
 
+TEST(Search, FlagsADisturbanceThatOnlyTheFloorShows) {
+  Gpu gpu;
+  gpu.tamper = [](const Batch&, const Subject&, Outcome& outcome) {
+    for (double& sample_us : outcome.samples_us) sample_us *= 2;
+  };
+  const WorkloadResult result = tune(gpu, "16Mi", small_space());
+  ASSERT_FALSE(result.warnings.empty());
+  EXPECT_TRUE(result.warnings[0].starts_with("some samples were disturbed: the floor")) << result.warnings[0];
+}
+
 TEST(Search, HonoursTheBudgetAcrossASuite) {
   Gpu gpu;
   const RunResult run =

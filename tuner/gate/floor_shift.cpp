@@ -10,6 +10,13 @@ namespace {
 
 constexpr double chance_risk = 0.01;
 constexpr double paired_share = 0.1;
+constexpr double offset_margin = 1.5;  // Over the usual offset between processes.
+constexpr double other_host_us = 1;
+
+// The nearer to zero, or zero if their signs differ. A change that only the empty kernel shows is no shift.
+double shared_part(double one, double other) {
+  return std::clamp(one, std::min(other, 0.0), std::max(other, 0.0));
+}
 
 bool has_enough(const std::vector<Run>& runs) {
   return !runs.empty() && std::ranges::all_of(runs, [](const Run& run) {
@@ -22,9 +29,18 @@ bool has_enough(const std::vector<Run>& runs) {
 FloorShift floor_shift(const Floors& floors, bool paired, const Rules& rules) {
   if (!has_enough(floors.before) || !has_enough(floors.after)) return {};
   const Change change = estimate_change({.before = floors.before, .after = floors.after}, rules.noise);
-  // A floor that has stayed put while the empty kernel moved has not shifted.
   const double raw_us = change.by_us + change.control_by_us;
-  const double shift_us = std::clamp(change.by_us, std::min(raw_us, 0.0), std::max(raw_us, 0.0));
+  // Traffic on the host's link delays every launch. The control removes one delay, but a winner may have
+  // many.
+  const double delay_us = shared_part(change.control_by_us, raw_us);
+  const double offset_us =
+      std::max(rules.min_change_us, rules.other_card ? other_host_us : gpu_min_change_us);
+  if (!paired && change.before_us > 0 && std::abs(delay_us) > offset_margin * offset_us) {
+    return {delay_us / change.before_us,
+            fmt::format("an empty kernel took {:+.2f} µs against the baseline", change.control_by_us)};
+  }
+
+  const double shift_us = shared_part(change.by_us, raw_us);
   const double sure_us = std::abs(shift_us) - margin_us(change, chance_risk);
   if (sure_us <= 0 || change.before_us <= 0 || (paired && shift_us < 0)) return {};
 

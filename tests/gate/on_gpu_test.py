@@ -67,7 +67,9 @@ class OnGpu(unittest.TestCase):
         shutil.copytree(self.folder / "src", self.folder / "base/src")
         self.redtune("gate", "baseline.json", "--against", "../base", folder="ci")
         self.write("src/cost.hpp", COST.format(rounds=100))
-        self.assertIn("REGRESSION", self.redtune("gate", "ci/baseline.json", "--against", "base", statuses=(1,)))
+        self.assertIn(
+            "REGRESSION", self.redtune("gate", "ci/baseline.json", "--against", "base", statuses=(1,))
+        )
 
     def test_a_kernel_is_timed_against_its_old_copy(self) -> None:
         source = (ROOT / "examples/kernels/block_sum.cu").read_text(encoding="utf-8")
@@ -80,7 +82,9 @@ class OnGpu(unittest.TestCase):
         self.redtune("gate", "baseline.json", "--against", "../base", folder="ci")
         spin = "for (const long long start = clock64(); clock64() - start < 20000;) {}"
         self.write("src/block_sum.cu", source.replace("float sum = 0;", f"float sum = 0; {spin}"))
-        self.assertIn("REGRESSION", self.redtune("gate", "ci/baseline.json", "--against", "base", statuses=(1,)))
+        self.assertIn(
+            "REGRESSION", self.redtune("gate", "ci/baseline.json", "--against", "base", statuses=(1,))
+        )
 
     def test_a_neighbour_is_neither_a_regression_nor_a_baseline(self) -> None:
         # The operator takes more than a time slice and its floor far less. NVML shows only a power cap.

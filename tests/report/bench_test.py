@@ -64,7 +64,9 @@ class Bench(ProgramTest):
         for name in ["r", "faster"]:
             self.redtune("report", f"{name}.json", "--format", "gbench", "-o", f"{name}-export.json")
         words = ["--no-color", "-a", "benchmarks", "r-export.json", "faster-export.json"]
-        self.assertRegex(self.call(sys.executable, COMPARE, *words).stdout, rf"best/{LARGEST}_median +-0\.1000")
+        self.assertRegex(
+            self.call(sys.executable, COMPARE, *words).stdout, rf"best/{LARGEST}_median +-0\.1000"
+        )
 
 
 if __name__ == "__main__":

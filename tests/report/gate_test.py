@@ -33,6 +33,20 @@ class Gate(ProgramTest):
         self.redtune("gate", "marked.json", "--update")
         self.redtune("gate", "marked.json")
 
+    def test_an_operator_needs_its_old_copy_and_no_old_kernels(self) -> None:
+        for name in ["ci", "src", "base/src"]:
+            (self.folder / name).mkdir(parents=True)
+        (self.folder / "src/op.hpp").touch()
+        operator = ["--operator", "src/op.hpp", "--op", "Op", "--shape", "16Mi", "--variant", "tagged"]
+        self.redtune("tune", *operator, "-o", "ci/op.json")
+        self.assertEqual(
+            self.read("ci/op.json")["workloads"][0]["workload"]["operator"]["file"], "../src/op.hpp"
+        )
+        words = ["gate", "ci/op.json", "--against", "base"]
+        self.assertIn("base has no other copy of src/op.hpp", self.redtune(*words, status=2).stderr)
+        (self.folder / "base/src/op.hpp").touch()
+        self.assertIn("against the code in base", self.redtune(*words).stdout)
+
     def test_no_gpu_is_one_line_and_an_error_in_junit(self) -> None:
         done = self.redtune("gate", "r.json", "--junit", "gate.xml", gpus=0, status=3)
         self.assertEqual((done.stdout, done.stderr), ("", "redtune: no GPU was found\n"))

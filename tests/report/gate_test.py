@@ -23,6 +23,30 @@ class Gate(ProgramTest):
         self.assertIn("Updated", self.redtune("gate", "baseline.json", "--update").stdout)
         self.assertIn("Passed", self.redtune("gate", "baseline.json").stdout)
 
+    def test_a_marked_baseline_is_not_judged_until_it_is_repaired(self) -> None:
+        report = self.read("r.json")
+        report["workloads"][-1]["warnings"] = ["some samples were disturbed: another process"]
+        self.write("marked.json", report)
+        for words in [[], ["--against", str(ROOT)], ["--candidate", "r.json"]]:
+            self.assertIn("was disturbed", self.redtune("gate", "marked.json", *words, status=3).stdout)
+        self.redtune("gate", "r.json", "--candidate", "marked.json", status=3)
+        self.redtune("gate", "marked.json", "--update")
+        self.redtune("gate", "marked.json")
+
+    def test_an_operator_needs_its_old_copy_and_no_old_kernels(self) -> None:
+        for name in ["ci", "src", "base/src"]:
+            (self.folder / name).mkdir(parents=True)
+        (self.folder / "src/op.hpp").touch()
+        operator = ["--operator", "src/op.hpp", "--op", "Op", "--shape", "16Mi", "--variant", "tagged"]
+        self.redtune("tune", *operator, "-o", "ci/op.json")
+        self.assertEqual(
+            self.read("ci/op.json")["workloads"][0]["workload"]["operator"]["file"], "../src/op.hpp"
+        )
+        words = ["gate", "ci/op.json", "--against", "base"]
+        self.assertIn("base has no other copy of src/op.hpp", self.redtune(*words, status=2).stderr)
+        (self.folder / "base/src/op.hpp").touch()
+        self.assertIn("against the code in base", self.redtune(*words).stdout)
+
     def test_no_gpu_is_one_line_and_an_error_in_junit(self) -> None:
         done = self.redtune("gate", "r.json", "--junit", "gate.xml", gpus=0, status=3)
         self.assertEqual((done.stdout, done.stderr), ("", "redtune: no GPU was found\n"))

@@ -224,6 +224,7 @@ int main() {
   int status = 0;
   for (const auto part : {time_value, time_batch, time_host_data}) {
     try {
+      if (!peers_suit_gpu()) return 3;
       redtune::Workspace workspace;
       part(workspace);
     } catch (const std::exception& error) {

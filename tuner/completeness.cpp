@@ -8,6 +8,7 @@
 #include <set>
 
 #include "harness/errors.hpp"
+#include "tuner/disturbance.hpp"
 #include "tuner/files.hpp"
 #include "tuner/metrics.hpp"
 #include "tuner/output/text.hpp"
@@ -36,10 +37,8 @@ Winners winners_in(std::span<const Report> reports) {
 }
 
 bool has_disturbed_samples(const Report& report) {
-  return std::ranges::any_of(report.workloads, [](const WorkloadResult& result) {
-    return std::ranges::any_of(result.warnings, [](const std::string& warning) {
-      return warning.starts_with("some samples were disturbed");
-    });
+  return std::ranges::any_of(report.workloads, [&](const WorkloadResult& result) {
+    return !disturbance_in(result, report.device).empty();
   });
 }
 

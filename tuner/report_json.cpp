@@ -136,12 +136,14 @@ void check_values(const WorkloadResult& result) {
 namespace redtune::tuner {
 
 nlohmann::json parse_document(const std::string& text, const std::string& file, CandidateLists& lists) {
+  bool sound = true;  // A throw for each of a million bad entries would take many seconds.
   return json::parse(text, file, [&](const std::string& key, size_t index, nlohmann::json& workload) {
-    if (key != "workloads") return;
+    if (key != "workloads" || !sound) return;
     try {
       json::Reader{workload}("candidates", lists[index]);
       workload["candidates"].clear();
     } catch (const json::FieldError&) {
+      sound = false;
       lists.erase(index);  // parse_report complains, once it knows that this is a report of its version.
     }
   });

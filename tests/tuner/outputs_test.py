@@ -81,6 +81,14 @@ class Outputs(ProgramTest):
             )
         self.redtune("tune", "--shape", "1Mi", *SMALL, "-o", "/dev/null", "--header", "/dev/null")
 
+    def test_the_gate_s_outputs(self) -> None:
+        self.assertIn("both name", self.refusal("gate", "b1.json", "--json", "x", "--junit", "./x"))
+        self.assertIn("delete it first", self.refusal("gate", "--json", "b1.json", "b2.json"))
+        self.write("k/redtune/extra.hpp", "// mine")
+        words = ["gate", "b1.json", "--kernel-dir", "k", "--markdown", "k/redtune/extra.hpp"]
+        self.assertIn("it is the input", self.refusal(*words))
+        self.assert_kept()
+
     def test_an_extension_of_no_format(self) -> None:
         self.assertIn("'.pdf'", self.refusal("report", "b1.json", "-o", "r.pdf"))
         self.assertNotIn("r.pdf", self.files())

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/compile/sources.hpp"
 #include "harness/errors.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/report_defaults.hpp"
@@ -13,8 +14,10 @@
 #include "tuner/gate/render.hpp"
 #include "tuner/gate/stored.hpp"
 #include "tuner/gate/update.hpp"
+#include "tuner/identity.hpp"
 #include "tuner/input/values.hpp"
 #include "tuner/output/text.hpp"
+#include "tuner/outputs.hpp"
 #include "tuner/report_json.hpp"
 #include "tuner/user/spec_file.hpp"
 #include "tuner/worker/supervisor.hpp"
@@ -65,11 +68,12 @@ class Gate {
   }
 
   int run() const {
-    for (const Output& output : outputs_) check_output(output.path);
+    check_outputs({baseline_, candidate_.value_or(""), kernel_.value_or("")});
     if (candidate_) return present(gate::compare_files(baseline_, *candidate_, tolerance_));
     gate::Baseline baseline = gate::read_baseline(baseline_);
     tuner::reread_kernels(baseline.report, kernel_);
     if (against_) gate::find_old_code(baseline.report, *against_);
+    check_outputs(files_read_for(baseline));
     if (!update_) return present(gate::measure_and_compare(baseline, rig_for(baseline), tolerance_));
 
     tuner::check_writable(baseline_);
@@ -82,19 +86,31 @@ class Gate {
  private:
   using Render = std::string (*)(const gate::Findings&);
   struct Output {
-    std::string path;
+    tuner::OutputFile file;
     Render render;
   };
 
   void add_output(CLI::App& app, Text name, Text help, Render render) {
-    add_flag_value(app, name, "FILE", help, [this, render](Text path) {
-      outputs_.push_back({path, render});
+    add_flag_value(app, name, "FILE", help, [this, name, render](Text path) {
+      outputs_.push_back({{name, path}, render});
     })->group("Output");
   }
 
-  void check_output(Text path) const {
-    tuner::check_not_an_input(path, {baseline_, candidate_.value_or("")});
-    tuner::check_writable(path);
+  void check_outputs(const std::vector<std::string>& inputs) const {
+    std::vector<tuner::OutputFile> files(outputs_.size());
+    std::ranges::transform(outputs_, files.begin(), &Output::file);
+    tuner::check_outputs(files, inputs);
+  }
+
+  [[nodiscard]] std::vector<std::string> files_read_for(const gate::Baseline& baseline) const {
+    std::vector<std::string> files;
+    if (outputs_.empty()) return files;
+    const auto add = [&files](const auto& more) { files.insert(files.end(), more.begin(), more.end()); };
+    const gate::Rig rig = rig_for(baseline);
+    for (Text folder : rig.settings.kernel_dirs) add(harness::load_sources(folder).files);
+    for (const tuner::WorkloadResult& result : baseline.report.workloads)
+      add(tuner::identity_of(result.workload).files());
+    return files;
   }
 
   [[nodiscard]] gate::Rig rig_for(const gate::Baseline& baseline) const {
@@ -111,7 +127,8 @@ class Gate {
   }
 
   [[nodiscard]] int present(const gate::Findings& findings) const {
-    for (const Output& output : outputs_) tuner::write_file_atomically(output.path, output.render(findings));
+    for (const Output& output : outputs_)
+      tuner::write_file_atomically(output.file.path, output.render(findings));
     if (const auto obstacle = gate::common_obstacle(findings))
       throw harness::CannotMeasure(tuner::printable(*obstacle));
     fmt::print("{}", gate::render_table(findings));

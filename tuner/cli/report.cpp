@@ -89,7 +89,10 @@ class ReportCommand {
       if (top_) tuner::keep_fastest(report, *top_);
     }
     if (output_ && is_report) tuner::check_no_loss(*output_, reports.front(), false);
-    const std::string text = chosen.render(reports);
+    // The paths in a report start at its file.
+    const std::string text = output_ && chosen.name == "json" && reports.size() == 1
+                                 ? tuner::render_report(reports.front(), *output_)
+                                 : chosen.render(reports);
     if (output_) {
       tuner::write_file_atomically(*output_, text);
     } else {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <optional>
-#include <thread>
 
+#include "redtune/host/cores.hpp"
 #include "redtune/plan/types.hpp"
 
 namespace redtune {
@@ -27,7 +27,7 @@ inline u32 default_chunk_bytes(const Problem& problem, Memory memory) {
 }
 
 inline u32 default_host_streams(Memory memory) {
-  return memory == Memory::pinned ? 2 : std::clamp(std::thread::hardware_concurrency() * 3 / 4, 2U, 12U);
+  return memory == Memory::pinned ? 2 : std::clamp(usable_cores() * 3 / 4, 2U, 12U);
 }
 
 // It holds either all the elements of its outputs, or a piece of each. The pieces of the same outputs follow

@@ -58,6 +58,11 @@ u64 elements_before(const Problem& problem) {
   return (u64{1} << (problem.offset_bytes == 4 ? 31 : 32)) - round_up(problem.columns / 2, vector_bytes);
 }
 
+bool has_good_offsets(const Case& test) {
+  return test.offsets.empty() ||
+         (std::ranges::is_sorted(test.offsets) && test.offsets.back() <= test.problem.columns);
+}
+
 // Streams have no order among themselves, so the falling order takes them backwards too.
 void run_plan(const Emulated& kernel, Plan plan, simt::Order order) {
   const auto mains = std::ranges::count(plan.launches, Stage::main, &Launch::stage);
@@ -85,7 +90,8 @@ std::string emulate(const Emulated& kernel, const Config& config, const Case& te
   const Problem& problem = test.problem;
   const Plan sizes = make_plan(config, problem, device);
   if (!sizes.refusal.empty()) return sizes.refusal;
-  const u64 skipped = order == simt::Order::falling ? elements_before(problem) : 0;
+  const bool judged = has_good_offsets(test);
+  const u64 skipped = judged && order == simt::Order::falling ? elements_before(problem) : 0;
   const Guarded input(test.input, problem.misalignment_bytes);
   const Guarded offsets(offset_bytes(test, skipped), problem.offset_bytes);
   const Guarded output(poisoned(written_bytes(problem)), lesser(problem.traits.result_bytes, 8U));
@@ -96,8 +102,10 @@ std::string emulate(const Emulated& kernel, const Config& config, const Case& te
   const Buffers buffers{detail::advance(first, 0 - skipped * problem.traits.element_bytes),
                         offsets.bytes().data(), output.bytes().data(), partials.bytes().data(),
                         zeroed.bytes().data()};
+  Plan plan = make_plan(config, problem, device, {}, buffers);
+  for (Launch& launch : plan.launches) launch.args.columns += skipped;
   try {
-    run_plan(kernel, make_plan(config, problem, device, {}, buffers), order);
+    run_plan(kernel, plan, order);
   } catch (const std::runtime_error& error) {
     return error.what();
   }
@@ -107,7 +115,7 @@ std::string emulate(const Emulated& kernel, const Config& config, const Case& te
   }
   if (!std::ranges::equal(input.bytes(), test.input)) return "the input was written";
   if (!all_are(zeroed.bytes(), 0)) return "the zeroed scratch was not left zero";
-  return mismatch(test, output.bytes());
+  return judged ? mismatch(test, output.bytes()) : "";
 }
 
 Config random_config(Random& random, Variant variant, const Problem& problem) {

@@ -17,7 +17,8 @@ struct Emulated {
   void (*finish_on_host)(const Buffers&, u64 states, u64 length);
 };
 
-// Says what went wrong; empty if nothing did. The config must take the case.
+// Says what went wrong; empty if nothing did. The config must take the case. With bad offsets, any
+// results will do.
 std::string emulate(const Emulated& kernel, const Config& config, const Case& test,
                     const DeviceLimits& device, simt::Order order);
 

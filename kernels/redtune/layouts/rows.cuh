@@ -33,7 +33,8 @@ REDTUNE_DEVICE void reduce_rows(const Args& args, const Op& op, Block block) {
     if constexpr (Ragged) {
       const Offsets offsets{args.offsets, args.offset_bytes};
       begin = offsets[lesser(row, args.rows)];
-      count = offsets[lesser(row + 1, args.rows)] - begin;
+      const u64 end = offsets[lesser(row + 1, args.rows)];
+      count = begin <= end && end <= args.columns ? end - begin : 0;  // Bad offsets make an empty segment.
     }
     const Span<T> span{static_cast<const T*>(args.input) + begin, count, 0};
     const auto state = fold_span<N, Unroll>(op, span, {threadIdx.x, blockDim.x, 0, 1});

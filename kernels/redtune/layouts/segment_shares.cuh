@@ -1,6 +1,9 @@
 // Deals segments to blocks in nearly equal shares, whatever their lengths. Think of the work as one line on
 // which each segment takes its elements and then `weight` more for its offset and its result; a block's share
 // is a stretch of that line. It begins or ends inside a segment only if that is a long one.
+//
+// Nothing has checked the offsets. Whatever they hold, the search ends, and its cut lies within the input and
+// close before its target. Only offsets that never decrease make the cuts of different blocks agree.
 #pragma once
 
 #include "redtune/load/span.cuh"
@@ -35,15 +38,19 @@ struct Bracket {
   u64 low_offset;
   u64 high_offset;
 
-  // Each lane has looked at a segment, in rising order.
+  // Each lane has looked at a segment, in rising order. The new bracket lies within the old one, and still
+  // holds the target: the first lane that is past it gives the high end, and the lane before the low one.
   REDTUNE_DEVICE void narrow(u64 segment, u64 offset, u32 weight, u64 target) {
-    const int count = __popc(__ballot_sync(all_lanes, offset + segment * weight <= target ? 1 : 0));
+    offset = lesser(greater(offset, low_offset), high_offset);
+    const u32 past = __ballot_sync(all_lanes, offset + segment * weight > target ? 1 : 0);
+    const int count = __popc(~past & (past - 1));
     const auto take = [&](int lane, u64& to_segment, u64& to_offset) {
       to_segment = __shfl_sync(all_lanes, segment, lane);
       to_offset = __shfl_sync(all_lanes, offset, lane);
     };
     if (count > 0) take(count - 1, low, low_offset);
     if (count < static_cast<int>(warp_threads)) take(count, high, high_offset);
+    high_offset = greater(high_offset, low_offset);
   }
 };
 
@@ -61,11 +68,13 @@ REDTUNE_DEVICE u64 first_probe(u64 segments, double fraction, double share_segme
 
 // Where share `index` of `shares` begins. A whole warp calls this, and narrows it down 32-fold with each trip
 // to memory.
-REDTUNE_DEVICE Cut find_cut(Offsets offsets, u64 segments, u32 weight, u32 index, u32 shares, u32 lane) {
+REDTUNE_DEVICE Cut find_cut(Offsets offsets, u64 segments, u64 elements, u32 weight, u32 index, u32 shares,
+                            u32 lane) {
   const double part = 1.0 / shares;
   u64 segment = first_probe(segments, index * part, static_cast<double>(segments) * part, lane);
   u64 offset = offsets[segment];
-  Bracket at{0, segments, offsets[0], offsets[segments]};
+  Bracket at{0, segments, lesser(offsets[0], elements), lesser(offsets[segments], elements)};
+  at.high_offset = greater(at.high_offset, at.low_offset);
   const u64 line = at.high_offset - at.low_offset + segments * weight;
   const u64 length = static_cast<u64>(static_cast<double>(line) * part) + 2;
   const u64 target = at.low_offset + index * length;
@@ -94,20 +103,32 @@ inline constexpr int line_elements = 128 / sizeof(T);
 struct BlockShare {
   Cut from;
   Cut to;
+  u32 chain_blocks;  // See segment_chain.cuh.
+
+  // False only with bad offsets. Such a share is not read.
+  REDTUNE_DEVICE bool runs_forward() const {
+    return from.segment <= to.segment && from.element <= to.element;
+  }
+
+  // Whether one segment comes in from the block before and goes on to the next.
+  REDTUNE_DEVICE bool passes_on() const {
+    return from.carriers > 0 && to.segment == from.segment && to.carriers == from.carriers + 1;
+  }
 };
 
 // In shared memory. Every thread of the block must call this.
 template <class T>
-REDTUNE_DEVICE const BlockShare& find_share(const T* input, Offsets offsets, u64 segments, u32 weight,
-                                            Block block) {
+REDTUNE_DEVICE BlockShare& find_share(const T* input, Offsets offsets, u64 segments, u64 elements, u32 weight,
+                                      Block block) {
   BlockShare& share = *static_shared<BlockShare, 1>();
   REDTUNE_NO_UNROLL
   for (u32 side = block.warp(); side < 2; side += block.warps()) {
-    Cut cut = find_cut(offsets, segments, weight, blockIdx.x + side, gridDim.x, block.lane());
+    Cut cut = find_cut(offsets, segments, elements, weight, blockIdx.x + side, gridDim.x, block.lane());
     // Inside a segment, a cut may as well fall between cache lines.
     cut.element -= lesser<u64>(address_in_elements(input + cut.element) % line_elements<T>,
                                cut.element - cut.segment_begin);
     if (block.lane() == 0) (side == 0 ? share.from : share.to) = cut;
+    if (block.lane() == 0 && side == 0) share.chain_blocks = cut.carriers;
   }
   __syncthreads();
   return share;

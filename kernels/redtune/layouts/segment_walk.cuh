@@ -1,9 +1,10 @@
 // A block's way through its share of the segments. It stages a chunk of elements and a window of offsets at a
 // time, with a lane for each segment, and with all its threads on a long one.
+//
+// Whatever the offsets hold, every piece is cut to the chunk, and each step moves on or is the last.
 #pragma once
 
-#include "redtune/finish/slots.cuh"
-#include "redtune/layouts/segment_shares.cuh"
+#include "redtune/layouts/segment_chain.cuh"
 #include "redtune/load/pieces.cuh"
 
 namespace redtune::detail {
@@ -22,6 +23,7 @@ class ShareWalk {
         last_(static_cast<int>(share.to.segment - share.from.segment)),
         open_{0, static_cast<int>(lesser(share.from.segment_end, share.to.element) - share.from.element)},
         done_(static_cast<i64>(share.from.element - share.from.segment_begin)) {
+    if (!share.runs_forward()) stop_ = last_ = open_.end = 0;
     divide_stage();
   }
 
@@ -33,11 +35,12 @@ class ShareWalk {
     for (;;) {
       if (open_.end - place_ >= capacity_ / 2) fold_long();
       if (open_.segment == last_ && place_ == stop_) break;
-      fold_staged();
-      settle();
+      const bool reads = fold_staged();
+      const bool closes = settle();
+      if (!reads && !closes) break;
     }
     if (block_.rank != 0) return op_.identity();
-    if (share_.to.carriers > 0) post(slot, notes_.carry.state());
+    if (share_.to.carriers > 0) post_part(slot, notes_.carry.state(), share_);
     return last_ > 0 && share_.from.carriers > 0 ? notes_.opening : op_.identity();
   }
 
@@ -97,8 +100,8 @@ class ShareWalk {
   }
 
   // Stages the offsets from the open segment's on, and a new chunk if the last is used up. Goes on until
-  // either ends.
-  REDTUNE_DEVICE void fold_staged() {
+  // either ends. Returns whether it read any element.
+  REDTUNE_DEVICE bool fold_staged() {
     u32* bounds = reinterpret_cast<u32*>(dynamic_shared<T>() + capacity_);  // An offset's low word is enough.
     const int last = lesser(last_ - open_.segment, window_ - 1);
     const u64 first_output = share_.from.segment + open_.segment;
@@ -110,26 +113,26 @@ class ShareWalk {
     if (refills)
       origin_ = place_ - static_cast<int>(address_in_elements(input() + place_) % line_elements<T>);
     const int start = place_ - origin_;  // From here on, places count from the chunk's origin.
-    int limit = lesser(capacity_, stop_ - origin_);
-    stage(dynamic_shared<T>() + start, input() + place_, refills ? limit - start : 0, block_);
+    const int staged = lesser(capacity_, stop_ - origin_);
+    stage(dynamic_shared<T>() + start, input() + place_, refills ? staged - start : 0, block_);
 
     const u32 base = pinned(static_cast<u32>(share_.from.element) + origin_);
-    const auto bound = [&](int segment) { return static_cast<int>(bounds[segment] - base); };
+    // Unsigned, so that an offset before the chunk counts as past it.
+    const auto bound = [&](int segment) { return bounds[segment] - base; };
     const bool ends_share = open_.segment + last == last_;
-    limit = pinned(ends_share ? limit : lesser(limit, bound(last)));
+    const u32 limit = pinned(lesser<u32>(staged, ends_share ? staged : greater<u32>(bound(last), start)));
     const auto lane = static_cast<int>(block_.lane());
     const int step = group_ * static_cast<int>(block_.warps());
     // Spare lanes are past the last segment.
     int segment = lane < group_ ? static_cast<int>(block_.warp()) * group_ + lane : window_;
     REDTUNE_NO_UNROLL
     for (;; segment += step) {
-      const int begin = segment == 0 ? start : bound(lesser(segment, last));
+      const u32 begin = segment == 0 ? start : bound(lesser(segment, last));
       const bool starts = segment <= last && begin <= limit;
       if (__ballot_sync(all_lanes, starts ? 1 : 0) == 0) break;
-      const int end = segment < last ? bound(segment + 1) : limit + 1;
-      const Piece<T> piece{dynamic_shared<T>(), static_cast<u32>(starts ? begin : 0),
-                           static_cast<u32>(starts ? lesser(end, limit) - begin : 0),
-                           segment == 0 ? done_ : 0};
+      const u32 end = segment < last ? bound(segment + 1) : limit + 1;
+      const Piece<T> piece{dynamic_shared<T>(), starts ? begin : 0,
+                           starts ? lesser(end - begin, limit - begin) : 0, segment == 0 ? done_ : 0};
       const StateOf<Op> state = fold_pieces<Vectors>(op_, piece, lane);
       if (starts && end <= limit && segment > 0) {
         emit(args_, op_, first_output + segment, state, piece.count);
@@ -139,16 +142,19 @@ class ShareWalk {
       } else if (starts) {
         notes_.tail = state;
         notes_.tail_count = piece.count;
-        const int unseen_end = ends_share ? stop_ - origin_ : limit;
-        notes_.open = {open_.segment + segment, origin_ + (segment == last ? unseen_end : end)};
+        const u32 share_end = stop_ - origin_;
+        const u32 unseen_end = ends_share ? share_end : limit;
+        notes_.open = {open_.segment + segment,
+                       origin_ + static_cast<int>(segment == last ? unseen_end : lesser(end, share_end))};
       }
     }
-    place_ = origin_ + limit;
+    place_ = origin_ + static_cast<int>(limit);
     __syncthreads();
+    return static_cast<int>(limit) > start;
   }
 
-  // Joins the first and last staged pieces to what came before them.
-  REDTUNE_DEVICE void settle() {
+  // Joins the first and last staged pieces to what came before them. Returns whether a segment ended.
+  REDTUNE_DEVICE bool settle() {
     const Open next = notes_.open;
     const bool closes = next.segment != open_.segment;
     if (block_.rank == 0) {
@@ -167,6 +173,7 @@ class ShareWalk {
     }
     done_ = (closes ? 0 : done_) + notes_.tail_count;
     open_ = next;
+    return closes;
   }
 
   const Args& args_;

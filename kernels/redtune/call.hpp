@@ -56,68 +56,85 @@ class Gpu {
   std::map<std::pair<const void*, const void*>, Kernels> opened_;
 };
 
-// One call of reduce, with its types erased.
-struct Call {
-  const Kernels* table;
-  const void* op;
-  Problem problem;
-  Buffers buffers;
-  Workspace& workspace;
-  cudaStream_t stream;
+// All that decides a call's config, with its types erased.
+struct Selector {
+  Gpu& gpu;
+  const Kernels* kernels;  // Indexed by Variant.
+  const TunedRow* (*matching_row)(const Query&, const TunedRow* after);
+  Query query;
+  Problem problem;  // What is planned: the query's, or one group of a batch.
+  Config usual;     // The default.
 };
 
-// Sets `taken` unless the config refuses the call.
-inline cudaError_t try_config(const Config& config, Gpu& gpu, Call& call, bool& taken) {
-  Kernels kernels = call.table[static_cast<int>(config.variant)];
-  REDTUNE_TRY(gpu.open(kernels));
-  if (kernels.architecture < info(config.variant).min_architecture) return cudaSuccess;
-  const auto planned = [&] {
-    return make_plan(config, call.problem, gpu.limits, kernels.limits, call.buffers);
-  };
-  Plan plan = planned();
-  taken = plan.refusal.empty();
-  if (!taken) return cudaSuccess;
-  return call.workspace.with_scratch(plan, gpu.ordinal, call.stream, call.buffers, [&](SideStreams& side) {
-    if (call.buffers.zeroed != nullptr) plan = planned();
-    return enqueue(plan, kernels, call.op, side, call.stream);
+struct Selection {
+  const TunedRow* row = nullptr;  // Null for the default.
+  Config config;
+  Kernels kernels;
+  Plan plan;
+  Refusals refusals;
+};
+
+// Plans the call with `config`. The plan may be a refusal.
+inline cudaError_t try_config(const Config& config, const Selector& selector, const Buffers& buffers,
+                              Selection& selection) {
+  const VariantInfo& variant = info(config.variant);
+  selection.config = config;
+  Kernels& kernels = selection.kernels = selector.kernels[static_cast<int>(config.variant)];
+  REDTUNE_TRY(selector.gpu.open(kernels));
+  selection.plan = kernels.architecture < variant.min_architecture
+                       ? refuse(architecture_refusal(config.variant))
+                       : make_plan(config, selector.problem, selector.gpu.limits, kernels.limits, buffers);
+  return cudaSuccess;
+}
+
+// The first matching row whose config takes the call, or else the default.
+inline cudaError_t select_config(const Selector& selector, const Buffers& buffers, Selection& selection) {
+  while ((selection.row = selector.matching_row(selector.query, selection.row)) != nullptr) {
+    REDTUNE_TRY(try_config(selection.row->config, selector, buffers, selection));
+    if (selection.plan.refusal.empty()) return cudaSuccess;
+    selection.refusals.emplace_back(selection.row, selection.plan.refusal);
+  }
+  for (const Config& config : {selector.usual, with_modest_block(selector.usual)}) {
+    REDTUNE_TRY(try_config(config, selector, buffers, selection));
+    if (selection.plan.refusal.empty()) return cudaSuccess;
+  }
+  return cudaErrorInvalidConfiguration;
+}
+
+inline cudaError_t run_call(const Selector& selector, const void* op, Buffers buffers, Workspace& workspace,
+                            cudaStream_t stream) {
+  Selection selection;
+  REDTUNE_TRY(select_config(selector, buffers, selection));
+  const Gpu& gpu = selector.gpu;
+  Plan& plan = selection.plan;
+  return workspace.with_scratch(plan, gpu.ordinal, stream, buffers, [&](SideStreams& side) {
+    if (buffers.zeroed != nullptr)
+      plan = make_plan(selection.config, selector.problem, gpu.limits, selection.kernels.limits, buffers);
+    return enqueue(plan, selection.kernels, op, side, stream);
   });
 }
 
-// Runs the call with the first of the header's rows that covers `shape` and takes it, or else with
-// `fallback(limits)`.
-template <class Configs, Layout L, class Op, class T, Entry E, class Fallback>
-cudaError_t run_call(Call& call, const Problem& shape, Fallback fallback) {
-  Gpu* gpu = nullptr;
-  REDTUNE_TRY(Gpu::current(gpu));
-  cudaError_t status = cudaSuccess;
-  const auto settles = [&](const Config& config) {
-    bool taken = false;
-    status = try_config(config, *gpu, call, taken);
-    return taken || status != cudaSuccess;
-  };
-  const bool settled = any_row<Configs, L, Op, T, E>(
-      [&](const TunedRow& row) { return covers(row, shape, gpu->name) && settles(row.config); });
-  if (settled) return status;
-  const Config usual = fallback(gpu->limits);
-  return settles(usual) || settles(with_modest_block(usual)) ? status : cudaErrorInvalidConfiguration;
+inline cudaError_t check_pointer(const void* pointer, bool used, u32 alignment) {
+  const bool fine =
+      !used || (pointer != nullptr && reinterpret_cast<std::uintptr_t>(pointer) % alignment == 0);
+  return fine ? cudaSuccess : cudaErrorInvalidValue;
 }
 
-inline cudaError_t check_call(const Problem& problem, const Buffers& buffers, u32 result_alignment) {
-  const auto check = [](const void* pointer, bool used, u32 alignment) {
-    const bool fine =
-        !used || (pointer != nullptr && reinterpret_cast<std::uintptr_t>(pointer) % alignment == 0);
-    return fine ? cudaSuccess : cudaErrorInvalidValue;
-  };
+inline cudaError_t check_input(const Problem& problem, const Buffers& buffers) {
   // A negative size that was converted to unsigned lands here too.
   constexpr u64 too_many = u64{1} << 56;
   const u64 rows = problem.layout == Layout::segments ? 1 : greater<u64>(problem.rows, 1);
   if (problem.pitch < problem.columns || problem.rows >= too_many || problem.pitch >= too_many / rows) {
     return cudaErrorInvalidValue;
   }
-  const bool writes = output_count(problem) > 0;
-  REDTUNE_TRY(check(buffers.input, element_count(problem) > 0, problem.traits.element_bytes));
-  REDTUNE_TRY(check(buffers.offsets, writes && problem.offset_bytes > 0, problem.offset_bytes));
-  return check(buffers.output, writes, result_alignment);
+  REDTUNE_TRY(check_pointer(buffers.input, element_count(problem) > 0, problem.traits.element_bytes));
+  return check_pointer(buffers.offsets, output_count(problem) > 0 && problem.offset_bytes > 0,
+                       problem.offset_bytes);
+}
+
+inline cudaError_t check_call(const Problem& problem, const Buffers& buffers, u32 result_alignment) {
+  REDTUNE_TRY(check_input(problem, buffers));
+  return check_pointer(buffers.output, output_count(problem) > 0, result_alignment);
 }
 
 template <class Op, Layout L, class T>
@@ -129,7 +146,9 @@ Problem problem_of(const Input<L, T>& input) {
           input.pitch,
           input.offset_bytes,
           misalignment,
-          traits_of<Bound<Op, T>, T>()};
+          traits_of<Bound<Op, T>, T>(),
+          0,
+          input.promised_longest};
 }
 
 // long long and long are different types of the same size, and programs use both.

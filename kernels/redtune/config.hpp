@@ -47,6 +47,12 @@ struct Range {
   u64 max = 0;
 };
 
+// Whether every row of a matrix starts on a 16-byte boundary.
+enum class Alignment { any, aligned, unaligned };
+
+// TunedRow::longest_segment of a config that keeps up with the default whatever the lengths.
+inline constexpr u64 any_length = ~u64{0};
+
 // One row of a generated header. The first row that matches a call, and whose config can take it, is used.
 // `rows` and `columns` bound the fields of the same names in Problem.
 struct TunedRow {
@@ -60,7 +66,11 @@ struct TunedRow {
   double time_us;
   const char* origin;  // "measured" or "replayed", and the workload it was timed on
   Memory memory = Memory::device;
-  bool batch = false;  // Then `rows` bounds the number of arrays, and `columns` the longest.
+  bool batch =
+      false;      // Then `rows` bounds the number of arrays, and `columns` their longest and mean length.
+  u64 pitch = 0;  // Of the padded rows that it was tuned on; 0 if they had no padding.
+  Alignment alignment = Alignment::any;
+  u64 longest_segment = 0;  // The most that a call may promise; 0 if the lengths that suit it are not known.
 };
 
 }  // namespace redtune

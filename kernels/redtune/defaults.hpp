@@ -23,6 +23,11 @@ constexpr bool is_default(Variant variant, Layout layout) {
   }
 }
 
+// Whether a fixed team of threads takes each segment, so that one long segment holds up the whole launch.
+constexpr bool needs_even_lengths(Variant variant) {
+  return info(variant).load == Load::segment_lanes || info(variant).load == Load::segment_scalars;
+}
+
 namespace detail {
 
 // No kernel takes more than 255 registers a thread, so a block of this size always fits.
@@ -32,6 +37,11 @@ inline constexpr u32 default_threads = 256;
 constexpr Config with_modest_block(Config config) {
   config.block.x = lesser(config.block.x, default_threads);
   return config;
+}
+
+// For a kernel that was compiled for an older architecture than its variant needs.
+inline std::string architecture_refusal(Variant variant) {
+  return info(variant).name + (" needs a program compiled for sm_" + text(info(variant).min_architecture));
 }
 
 // The largest power of two that is at most `value`, within [1, limit].
@@ -71,6 +81,16 @@ inline Config default_whole(const Problem& problem, const DeviceLimits& device) 
   return {Variant::pitched, lanes_block(lanes), Grid::per_multiprocessor(8), 0, 1};
 }
 
+// The threads for each row. A lane takes one load of a small input, and a batch of a large one. More than a
+// warp a row costs a barrier, and pays only if the rows are few or long.
+inline u32 row_lanes(u64 rows, u64 row_bytes, const DeviceLimits& device) {
+  const u64 thread_bytes = rows * row_bytes / busy_threads(device);
+  const u64 wanted =
+      greater(2 * busy_threads(device) / greater<u64>(rows, 1), lesser<u64>(row_bytes / 128, 128));
+  const u32 most = greater(power_of_two_within(wanted, default_threads), warp_threads);
+  return power_of_two_within(row_bytes / std::clamp<u64>(thread_bytes, 12, 48), most);
+}
+
 inline Config default_rows(const Problem& problem, const DeviceLimits& device) {
   const u64 row_bytes = problem.columns * problem.traits.element_bytes;
   const u64 pitch_bytes = problem.pitch * problem.traits.element_bytes;
@@ -95,12 +115,7 @@ inline Config default_rows(const Problem& problem, const DeviceLimits& device) {
         greater(needed_shared_bytes(info(config.variant), config.block, problem), tile_bytes));
     return config;
   }
-  // A lane takes one load of a small input, and a batch of a large one. More than a warp a row costs a
-  // barrier, and pays only if the rows are few or long.
-  const u64 wanted =
-      greater(2 * busy_threads(device) / greater<u64>(problem.rows, 1), lesser<u64>(row_bytes / 128, 128));
-  const u32 most = greater(power_of_two_within(wanted, default_threads), warp_threads);
-  const u32 lanes = power_of_two_within(row_bytes / std::clamp<u64>(thread_bytes, 12, 48), most);
+  const u32 lanes = row_lanes(problem.rows, row_bytes, device);
   return {Variant::rows_lanes, lanes_block(lanes, 128), Grid::cover(), 0, 1};
 }
 
@@ -158,7 +173,31 @@ inline Config default_columns(const Problem& problem, const DeviceLimits& device
   return fits ? config : alone;
 }
 
+// The threads for each segment, if the caller's promise makes a fixed team the faster way; else 0. Teams
+// spare the search for equal shares, but the launch lasts until the longest segment is done.
+inline u32 promised_lanes(const Problem& problem, const DeviceLimits& device) {
+  if (problem.promised_longest == 0) return 0;
+  const u64 segments = greater<u64>(problem.rows, 1);
+  const u64 longest_bytes = lesser(problem.promised_longest, problem.columns) * problem.traits.element_bytes;
+  const u64 mean_bytes = lesser(problem.columns * problem.traits.element_bytes / segments, longest_bytes);
+  const u64 thread_bytes = read_bytes(problem) / busy_threads(device);
+  // The search is a small part of a large input's time. Staging then reads short segments better, and teams
+  // that wait for a long neighbour leave memory idle.
+  const bool large = thread_bytes >= 64;
+  if (large && (mean_bytes < 256 || longest_bytes > 4 * mean_bytes)) return 0;
+  // While all the teams are resident at once, they may as well be wide enough for the longest.
+  const u64 trip_bytes = u64{vector_bytes} * info(Variant::segments_lanes).unroll;
+  const u64 spare_lanes = lesser(2 * longest_bytes / trip_bytes, busy_threads(device) / segments);
+  const u32 lanes =
+      greater(row_lanes(segments, mean_bytes, device), power_of_two_within(spare_lanes, default_threads));
+  // The search costs about as much as a few trips to memory, and a long launch hides more of them.
+  const u64 most_trips = 4 + thread_bytes / 256;
+  return longest_bytes <= most_trips * lanes * trip_bytes ? lanes : 0;
+}
+
 inline Config default_segments(const Problem& problem, const DeviceLimits& device) {
+  if (const u32 lanes = promised_lanes(problem, device); lanes != 0)
+    return {Variant::segments_lanes, lanes_block(lanes, 128), Grid::cover(), 0, 1};
   const u64 bytes = problem.columns * problem.traits.element_bytes;
   const u64 segments = greater<u64>(problem.rows, 1);
   // So little data cannot be uneven enough to be worth a search: even one segment with all of it is soon

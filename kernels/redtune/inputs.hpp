@@ -15,6 +15,7 @@ struct Input {
   u64 pitch;
   const void* offsets = nullptr;
   u32 offset_bytes = 0;
+  u64 promised_longest = 0;
 };
 
 // One result.
@@ -56,10 +57,13 @@ Input<Layout::columns, T> columns(const T* data, u64 rows, u64 columns) {
 
 // One result for each of `count` segments [offsets[i], offsets[i + 1]). The count + 1 offsets lie on the same
 // side as the data; they must not decrease, nor pass `elements`.
+// A `longest` other than 0 promises that no segment has more elements, which allows faster kernels. A broken
+// promise costs time, and changes no result beyond its rounding.
 template <class T, class Offset>
-Input<Layout::segments, T> segments(const T* data, u64 elements, const Offset* offsets, u64 count) {
+Input<Layout::segments, T> segments(const T* data, u64 elements, const Offset* offsets, u64 count,
+                                    u64 longest = 0) {
   static_assert(std::is_integral_v<Offset> && sizeof(Offset) >= 4, "offsets must be 32- or 64-bit integers");
-  return {data, count, elements, elements, offsets, sizeof(Offset)};
+  return {data, count, elements, elements, offsets, sizeof(Offset), longest};
 }
 
 }  // namespace redtune

@@ -27,7 +27,22 @@ struct Problem {
   u32 misalignment_bytes = 0;  // The input's address modulo 16.
   OperatorTraits traits;
   u64 longest_segment = 0;  // 0 if not known. It changes no launch, only the plan's estimate of them.
+  u64 promised_longest =
+      0;  // The caller's word on it, or 0. It guides the choice of a config, and no kernel.
 };
+
+// 0 if there is no padding between rows.
+constexpr u64 padded_pitch(const Problem& problem) {
+  const bool padded =
+      problem.layout != Layout::segments && problem.rows > 1 && problem.pitch > problem.columns;
+  return padded ? problem.pitch : 0;
+}
+
+constexpr Alignment alignment_of(const Problem& problem) {
+  const bool aligned =
+      problem.misalignment_bytes == 0 && problem.pitch * problem.traits.element_bytes % vector_bytes == 0;
+  return aligned ? Alignment::aligned : Alignment::unaligned;
+}
 
 constexpr u64 output_count(const Problem& problem) {
   if (problem.layout == Layout::whole) return 1;

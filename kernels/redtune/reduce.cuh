@@ -20,24 +20,36 @@ struct ReduceKernels {
   }
 };
 
+template <class Table, Layout L, class Op, class T>
+Selector device_selector(Gpu& gpu, const Problem& problem) {
+  Query query{problem, gpu.name};
+  query.default_uses_promise = promised_lanes(problem, gpu.limits) != 0;
+  return {gpu,
+          kernel_table<ReduceKernels<Table, L, Op, T>>(),
+          matching_row<Table, L, Op, T, Entry::device>,
+          query,
+          problem,
+          default_config(problem, gpu.limits)};
+}
+
 }  // namespace detail
 
 // Enqueues the reduction on `stream` and returns. `output` is device memory for one Result<Op, T> an output.
 // `Configs` comes from a generated header; a call that none of its rows takes gets the built-in default.
-template <class Configs = Defaults, class Op, Layout L, class T, class Output>
+// `Table` is never given: it makes this function private to a file that has a table of its own.
+template <class Configs = Defaults, class Op, Layout L, class T, class Output,
+          class Table = detail::TableOf<Configs>>
 cudaError_t reduce(const Op& op, const Input<L, T>& input, Output* output, Workspace& workspace,
                    cudaStream_t stream = nullptr) {
   detail::check_output_type<Op, T, Output>();
-  detail::Call call{detail::kernel_table<detail::ReduceKernels<Configs, L, Op, T>>(),
-                    &op,
-                    detail::problem_of<Op>(input),
-                    {input.data, input.offsets, output, nullptr, nullptr},
-                    workspace,
-                    stream};
-  REDTUNE_TRY(detail::check_call(call.problem, call.buffers, alignof(Output)));
-  if (output_count(call.problem) == 0) return cudaSuccess;
-  return detail::run_call<Configs, L, Op, T, detail::Entry::device>(
-      call, call.problem, [&](const DeviceLimits& device) { return default_config(call.problem, device); });
+  const Problem problem = detail::problem_of<Op>(input);
+  const Buffers buffers{input.data, input.offsets, output, nullptr, nullptr};
+  REDTUNE_TRY(detail::check_call(problem, buffers, alignof(Output)));
+  if (output_count(problem) == 0) return cudaSuccess;
+  detail::Gpu* gpu = nullptr;
+  REDTUNE_TRY(detail::Gpu::current(gpu));
+  return detail::run_call(detail::device_selector<Table, L, Op, T>(*gpu, problem), &op, buffers, workspace,
+                          stream);
 }
 
 }  // namespace redtune

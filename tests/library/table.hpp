@@ -27,7 +27,9 @@ enum : u64 {
 
 constexpr TunedRow sum_row(u64 columns, Config config, Layout layout = Layout::whole,
                            const char* gpu = this_gpu) {
-  return {gpu, layout, "sum", Type::f32, {1, 1000}, {columns, columns}, config, 0, "written by hand"};
+  TunedRow row{gpu, layout, "sum", Type::f32, {1, 1000}, {columns, columns}, config, 0, "written by hand"};
+  row.longest_segment = any_length;
+  return row;
 }
 
 constexpr TunedRow argmax_row(Layout layout, Config config) {

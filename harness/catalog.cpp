@@ -52,6 +52,7 @@ Problem problem_of(const Workload& workload, u64 segments) {
   if (workload.layout == Layout::segments) {
     const u32 narrowest = problem.columns <= std::numeric_limits<int>::max() ? 4 : 8;
     problem.rows = segments;
+    problem.promised_longest = workload.longest;
     problem.offset_bytes = workload.offset_bytes != 0 ? workload.offset_bytes : narrowest;
   }
   return problem;

@@ -5,7 +5,7 @@
   time     times those calls on the first GPU, checks every result, and writes FOLDER/times.tsv
   judge    only sums up FOLDER/times.tsv
 
-With no step, it does all three.
+With no step, it does all three. Segments with no promise are also timed on other lengths.
 """
 
 import argparse
@@ -52,14 +52,14 @@ def time_calls(report: Path, folder: Path, build: Path) -> int:
 def judge(folder: Path) -> None:
     with (folder / "times.tsv").open(encoding="utf-8") as times:
         rows = list(csv.DictReader(times, delimiter="\t", quoting=csv.QUOTE_NONE))
-    for subject in ("header", "default"):
-        column = f"{subject}_us"
-        timed = [row for row in rows if row[column] and row["tuned_us"]]
-        ratios = [float(row[column]) / float(row["tuned_us"]) for row in timed]
+    for subject, base in [("header", "tuned"), ("default", "tuned"), ("header", "default")]:
+        column, base_column = f"{subject}_us", f"{base}_us"
+        timed = [row for row in rows if row[column] and row[base_column]]
+        ratios = [float(row[column]) / float(row[base_column]) for row in timed]
         mean = f", geometric mean {statistics.geometric_mean(ratios):.3f}" if ratios else ""
-        print(f"{subject} / tuned: {len(ratios)}{mean}")
+        print(f"{subject} / {base}: {len(ratios)}{mean}")
         for ratio, row in sorted(zip(ratios, timed, strict=True), key=lambda pair: -pair[0])[:8]:
-            print(f"  {ratio:7.3f}  {row[column]:>9} / {row['tuned_us']:>9} us  {row['workload']}")
+            print(f"  {ratio:7.3f}  {row[column]:>9} / {row[base_column]:>9} us  {row['workload']}")
     for row in rows:
         if row["note"]:
             print(f"{row['workload']}: {row['note']}")

@@ -67,6 +67,7 @@ class Replay final : public harness::Measurer {
                       workload_name(workload), recording_.workloads.size()));
     }
     prepared_ = {harness::problem_of(workload, current_->problem.rows), current_->variants, {}};
+    prepared_.problem.longest_segment = current_->problem.longest_segment;
     for (const auto& [peer, timing] : current_->peers) prepared_.peers.push_back(peer);
     by_launches_.clear();
     for (const CandidateResult& candidate : current_->candidates) {

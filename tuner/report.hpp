@@ -45,6 +45,7 @@ struct Winner {
   Dim3 launched_grid;
   Timing timing;                         // From samples that took no part in choosing it.
   std::vector<harness::Candidate> ties;  // Statistically as fast, but less simple.
+  bool any_lengths = false;  // Segments: it keeps up with the default on other lengths, within its coverage.
 };
 
 // The sizes for which a header uses a winner; see TunedRow.

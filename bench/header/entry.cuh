@@ -15,7 +15,8 @@ cudaError_t entry(bool use_header, const Problem& problem, const Buffers& buffer
                           problem.columns,
                           problem.pitch,
                           L == Layout::segments ? buffers.offsets : nullptr,
-                          problem.offset_bytes};
+                          problem.offset_bytes,
+                          problem.promised_longest};
   auto* output = static_cast<Result<Op, T>*>(buffers.output);
   return use_header ? reduce<Configs>(Op{}, input, output, workspace, stream)
                     : reduce(Op{}, input, output, workspace, stream);

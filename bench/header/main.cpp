@@ -4,12 +4,14 @@
 //   redtune-header-bench REPORT.json ENTRIES.so  prints a row of tab-separated values for each workload
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <set>
 
 #include "bench/header/entry.hpp"
+#include "bench/header/other_calls.hpp"
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
 #include "harness/gpu/device.hpp"
@@ -93,8 +95,9 @@ class Comparison {
   }
 
   // One job for each of `subjects`. Every launch is checked against the host's reference.
-  std::array<Job, subjects.size()> measure(const WorkloadResult& result, Entry* entry) {
-    testbed_.set_up(result.workload, seed_);
+  std::array<Job, subjects.size()> measure(const WorkloadResult& result, const Workload& workload,
+                                           Entry* entry) {
+    testbed_.set_up(workload, seed_);
     const Job winner = maker_.for_candidate(result.best.value().config, 0);
     const auto call = [&](bool use_header) {
       return Job{.enqueue =
@@ -104,9 +107,11 @@ class Comparison {
                  .timeout_s = 10 * winner.timeout_s};
     };
     std::array jobs = {winner, call(true), call(false)};
+    // On other lengths the winner itself may take seconds, and is left out.
+    const auto timed = std::span(jobs).subspan(workload == result.workload ? 0 : 1);
     // A first call loads kernels and grows the workspace, which must not happen behind a hold.
-    run(jobs, 1, Runner::Purpose::audit);
-    run(jobs, rounds, Runner::Purpose::time);
+    run(timed, 1, Runner::Purpose::audit);
+    run(timed, rounds, Runner::Purpose::time);
     return jobs;
   }
 
@@ -128,7 +133,7 @@ class Comparison {
   std::mt19937_64 random_;
 };
 
-// Returns whether every job has a time.
+// Returns whether no job failed.
 bool print_row(const std::string& name, std::span<const Job> jobs) {
   std::string times;
   std::string failures;
@@ -137,7 +142,8 @@ bool print_row(const std::string& name, std::span<const Job> jobs) {
     const harness::Outcome& outcome = jobs[i].outcome;
     times += '\t';
     if (outcome.status == harness::Status::ok) {
-      times += fmt::format("{:.3f}", tuner::estimate(outcome.samples_us).time_us);
+      if (!outcome.samples_us.empty())
+        times += fmt::format("{:.3f}", tuner::estimate(outcome.samples_us).time_us);
     } else {
       failures += fmt::format("{}: {}. ", subjects.at(i), outcome.reason);
     }
@@ -166,11 +172,19 @@ int run(std::span<char*> arguments) {
       new Comparison(device, {.warm_cache = report.environment.warm_cache, .seed = report.environment.seed});
   for (const WorkloadResult& result : report.workloads) comparison->expect(result);
   fmt::print("workload\ttuned_us\theader_us\tdefault_us\tnote\n");
+  const auto scratch_file =
+      std::filesystem::temp_directory_path() / fmt::format("redtune-offsets-{}.npy", getpid());
   bool all_timed = true;
   for (size_t i = 0; i < entries.size(); ++i) {
     const WorkloadResult& result = report.workloads[i];
-    all_timed = print_row(result.name, comparison->measure(result, entries[i])) && all_timed;
+    const auto compare = [&](const std::string& name, const Workload& workload) {
+      all_timed = print_row(name, comparison->measure(result, workload, entries[i])) && all_timed;
+    };
+    compare(result.name, result.workload);
+    for (const OtherCall& call : other_calls(result, scratch_file))
+      compare(result.name + " on " + call.name, call.workload);
   }
+  std::filesystem::remove(scratch_file);
   return all_timed ? 0 : 1;
 }
 

@@ -8,6 +8,7 @@
 #include "harness/errors.hpp"
 #include "harness/heartbeat.hpp"
 #include "harness/npy.hpp"
+#include "harness/promise.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -44,12 +45,48 @@ std::vector<i64> fill(u64 elements, Length length) {
   return offsets;
 }
 
-}  // namespace
+// A segment's length is in proportion to this.
+double stress_weight(const StressLengths& stress, u64 segment, u64 bits) {
+  using enum StressLengths::Kind;
+  const auto count = static_cast<double>(stress.segments);
+  const bool chosen = segment == stress.segments / 3;
+  switch (stress.kind) {
+    case one_huge: return chosen ? count : static_cast<double>(bits % 3);
+    case one_only: return chosen ? 1 : 0;
+    case heavy_tailed: return std::min(count, 0x1p53 / static_cast<double>((bits >> 11) + 1));
+    case mostly_empty: return chosen || bits % 64 == 0 ? 1 : 0;
+    default: return 1;
+  }
+}
 
-std::vector<i64> draw_offsets(const Workload& workload, u64 seed) {
+std::vector<i64> stress_offsets(const StressLengths& stress, u64 elements, u64 seed) {
+  const auto weight = [&](u64 i) { return stress_weight(stress, i, scramble(~seed, i)); };
+  double total = 0;
+  for (u64 i = 0; i < stress.segments; ++i) total += weight(i);
+  const u64 used = stress.kind == StressLengths::Kind::part_used ? elements / 64 : elements;
+  std::vector<i64> offsets = {0};
+  offsets.reserve(stress.segments + 1);
+  double sum = 0;
+  for (u64 i = 0; i < stress.segments; ++i) {
+    sum += weight(i);
+    offsets.push_back(static_cast<i64>(sum / total * static_cast<double>(used)));
+    if (i % 65536 == 0) ++heartbeat;
+  }
+  return offsets;
+}
+
+std::vector<i64> make_offsets(const Workload& workload, u64 seed) {
   const u64 elements = workload.shape.back();
+  if (workload.stress.kind != StressLengths::Kind::none)
+    return stress_offsets(workload.stress, elements, seed);
   if (workload.offsets_file.empty()) {
     return fill(elements, [&](u64 i) { return draw_length(workload.lengths, scramble(~seed, i)); });
+  }
+  if (!workload.input_file.empty()) {
+    std::vector<i64> offsets = read_offsets(workload.offsets_file, elements);
+    if (offsets.size() < 2)
+      throw InputError(fmt::format("{}: it has no segment to time", workload.offsets_file));
+    return offsets;
   }
   const std::vector<i64> given = read_offsets(workload.offsets_file);
   if (given.front() == given.back()) {
@@ -60,6 +97,14 @@ std::vector<i64> draw_offsets(const Workload& workload, u64 seed) {
     const u64 segment = i % (given.size() - 1);
     return static_cast<u64>(given[segment + 1] - given[segment]);
   });
+}
+
+}  // namespace
+
+std::vector<i64> draw_offsets(const Workload& workload, u64 seed) {
+  std::vector<i64> offsets = make_offsets(workload, seed);
+  check_promise(workload, longest_segment(offsets));
+  return offsets;
 }
 
 }  // namespace redtune::harness

@@ -9,8 +9,9 @@ namespace redtune::harness {
 
 inline constexpr u64 max_segments = u64{1} << 31;
 
-// From 0 to the workload's element count: lengths come from its law or its file, and the last is cut to fit.
-// Throws InputError if they cannot fill it in max_segments.
+// With an input file, the offsets file's own, as `redtune reduce` takes them. Otherwise the lengths of the
+// law or the file repeat from 0 to the element count, and the last is cut to fit. Throws InputError if they
+// cannot fill it in max_segments, or break the workload's promise.
 std::vector<i64> draw_offsets(const Workload& workload, u64 seed);
 
 }  // namespace redtune::harness

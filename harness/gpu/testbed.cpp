@@ -11,6 +11,7 @@
 #include "harness/gpu/fill.hpp"
 #include "harness/gpu/own_operator.hpp"
 #include "harness/host/file_reduction.hpp"
+#include "harness/promise.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -76,9 +77,7 @@ void Testbed::set_up(const Workload& workload, u64 seed, OwnOperator* own_operat
     }
     offsets_ = draw_offsets(workload, seed);
     problem_ = problem_of(workload, offsets_.size() - 1);
-    for (size_t i = 1; i < offsets_.size(); ++i) {
-      problem_.longest_segment = std::max<u64>(problem_.longest_segment, offsets_[i] - offsets_[i - 1]);
-    }
+    problem_.longest_segment = longest_segment(offsets_);
     const u64 bytes = offsets_.size() * problem_.offset_bytes;
     allocate(offsets_place_ + bytes);
     if (problem_.offset_bytes == 4) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "harness/data/offsets.hpp"
@@ -5,6 +6,7 @@
 #include "harness/data/trials.hpp"
 #include "harness/dispatch.hpp"
 #include "harness/npy.hpp"
+#include "harness/promise.hpp"
 #include "tests/kernels/reference.hpp"
 #include "tests/report/scratch.hpp"
 
@@ -100,6 +102,33 @@ TEST_F(Offsets, FromAFileRepeat) {
   const Workload workload{.shape = {11},
                           .offsets_file = file_with("offsets.npy", format_npy(Type::i32, {4}, given))};
   EXPECT_EQ(draw_offsets(workload, 1), (std::vector<i64>{0, 2, 2, 5, 7, 7, 10, 11}));
+}
+
+TEST_F(Offsets, BesideAnInputAreTakenAsTheyAre) {
+  const int given[] = {5, 7, 7, 10, 10, 10};
+  Workload workload{.shape = {20},
+                    .offsets_file = file_with("offsets.npy", format_npy(Type::i32, {6}, given)),
+                    .input_file = "input.npy"};
+  EXPECT_EQ(draw_offsets(workload, 1), (std::vector<i64>{5, 7, 7, 10, 10, 10}));
+  workload.longest = 2;
+  EXPECT_TRUE(
+      contains(complaint_of([&] { draw_offsets(workload, 1); }), "at most 2 elements, but these reach 3"));
+  workload.shape = {9};
+  EXPECT_TRUE(contains(complaint_of([&] { draw_offsets(workload, 1); }), "offsets.npy"));
+}
+
+TEST_F(Offsets, UnderStressHaveTheGivenCounts) {
+  using enum StressLengths::Kind;
+  for (const auto kind : {even, one_huge, one_only, heavy_tailed, mostly_empty, part_used}) {
+    for (const u64 segments : {1, 2, 1000, 300000}) {
+      const std::vector<i64> offsets = draw_offsets({.shape = {64000}, .stress = {kind, segments}}, 1);
+      EXPECT_EQ(offsets.size(), segments + 1);
+      EXPECT_TRUE(std::ranges::is_sorted(offsets));
+      EXPECT_EQ(offsets.back(), kind == part_used ? 1000 : 64000);
+    }
+  }
+  EXPECT_EQ(longest_segment(draw_offsets({.shape = {64000}, .stress = {one_only, 1000}}, 1)), 64000);
+  EXPECT_GT(longest_segment(draw_offsets({.shape = {64000}, .stress = {one_huge, 1000}}, 1)), 30000);
 }
 
 }  // namespace

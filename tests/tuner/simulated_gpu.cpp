@@ -63,7 +63,12 @@ double true_time_us(const Config& config, const Problem& problem) {
 
 harness::Prepared Gpu::prepare(const harness::Workload& workload, const std::vector<std::string>& variants) {
   const u64 mean_length = std::max<u64>(1, (workload.lengths.min + workload.lengths.max) / 2);
-  problem = harness::problem_of(workload, divide_up(workload.shape.back(), mean_length));
+  const u64 elements = workload.shape.back();
+  const bool stressed = workload.stress.segments != 0;
+  problem =
+      harness::problem_of(workload, stressed ? workload.stress.segments : divide_up(elements, mean_length));
+  problem.longest_segment = std::min(workload.lengths.max, elements);
+  prepared_workloads.push_back(workload);
   if (read_bytes(problem) > identity.memory_bytes)
     throw harness::InputError("the workload is too large for this GPU");
   compiled_ = variants;

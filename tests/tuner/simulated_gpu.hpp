@@ -36,6 +36,7 @@ class Gpu final : public harness::Measurer {
   Problem problem;  // The current one.
   double busy_s = 0;
   size_t expected = 0;
+  std::vector<harness::Workload> prepared_workloads;
   std::vector<harness::Batch> batches;
 
  private:

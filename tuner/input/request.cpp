@@ -8,6 +8,7 @@
 
 #include "harness/catalog.hpp"
 #include "harness/host/file_reduction.hpp"
+#include "harness/promise.hpp"
 #include "tuner/input/values.hpp"
 #include "tuner/user/spec_file.hpp"
 
@@ -70,8 +71,8 @@ void check_segments(const Workload& workload) {
   const bool has_law = workload.lengths.kind != harness::LengthLaw::Kind::none;
   const bool has_file = !workload.offsets_file.empty();
   if (workload.layout != Layout::segments) {
-    if (!has_law && !has_file && workload.offset_bytes == 0) return;
-    throw InputError(fmt::format("lengths, offsets and offset-type are for layout segments, not {}",
+    if (!has_law && !has_file && workload.offset_bytes == 0 && workload.longest == 0) return;
+    throw InputError(fmt::format("lengths, offsets, longest and offset-type are for layout segments, not {}",
                                  harness::name_of(workload.layout)));
   }
   if (has_law == has_file) throw InputError("layout segments needs either lengths or offsets, and not both");
@@ -79,6 +80,10 @@ void check_segments(const Workload& workload) {
       workload.offset_bytes == 4 && workload.shape[0] > limit) {
     throw InputError(fmt::format("i32 offsets reach {} elements, not {}; use i64", limit, workload.shape[0]));
   }
+  if (workload.longest == 0) return;
+  const u64 longest =
+      has_law ? workload.lengths.max : harness::longest_segment(harness::read_offsets(workload.offsets_file));
+  harness::check_promise(workload, std::min(longest, workload.shape[0]));
 }
 
 // The file gives what the other fields leave open.
@@ -156,6 +161,7 @@ Request parse_request(const WorkloadFields& fields) {
   read("lengths", [&](Text text) { workload.lengths = parse_length_law(text); });
   read("offsets", [&](Text text) { workload.offsets_file = text; });
   read("offset-type", [&](Text text) { workload.offset_bytes = 4U << parse_choice(text, offset_types); });
+  read("longest", [&](Text text) { workload.longest = parse_count(text, {1, max_elements}); });
   read("pitch", [&](Text text) { workload.pitch = parse_count(text, {0, max_elements}); });
   read("memory",
        [&](Text text) { workload.memory = static_cast<Memory>(parse_choice(text, harness::memory_names)); });
@@ -190,6 +196,7 @@ std::string workload_name(const Workload& workload) {
   if (!workload.offsets_file.empty())
     name += "/" + std::filesystem::path(workload.offsets_file).filename().string();
   if (workload.offset_bytes != 0) name += fmt::format("/offset-type=i{}", 8 * workload.offset_bytes);
+  if (workload.longest != 0) name += fmt::format("/longest={}", workload.longest);
   if (workload.pitch != 0) name += fmt::format("/pitch={}", workload.pitch);
   if (workload.misalign != 0) name += fmt::format("/misalign={}", workload.misalign);
   if (workload.memory != Memory::device) name += fmt::format("/{}", harness::name_of(workload.memory));

@@ -75,6 +75,7 @@ void fields(auto& io, harness::Workload& workload) {
   io.optional("lengths", workload.lengths, workload.lengths != harness::LengthLaw{});
   io.optional("offsets_file", workload.offsets_file, !workload.offsets_file.empty());
   io.optional("offset_bytes", workload.offset_bytes, workload.offset_bytes != 0);
+  io.optional("longest", workload.longest, workload.longest != 0);
   io.optional("kernel", workload.kernel, workload.kernel.has_value());
   io.optional("operator", workload.own_operator, workload.own_operator.has_value());
   io.optional("memory", Named{workload.memory, harness::memory_names}, workload.memory != Memory::device);
@@ -94,6 +95,7 @@ void fields(auto& io, Problem& problem) {
   io("result_bytes", problem.traits.result_bytes);
   io("order_free", problem.traits.order_free);
   io.optional("longest_segment", problem.longest_segment, problem.longest_segment > 0);
+  io.optional("promised_longest", problem.promised_longest, problem.promised_longest > 0);
 }
 
 void fields(auto& io, harness::CompiledVariant& variant) {

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/crc.hpp>
 #include <cctype>
 #include <span>
 #include <tuple>
 
 #include "harness/catalog.hpp"
+#include "redtune/defaults.hpp"
 #include "tuner/describe.hpp"
 #include "tuner/input/values.hpp"
 #include "tuner/user/launch_header.hpp"
@@ -20,7 +22,8 @@ struct Row {
   Layout layout = Layout::whole;
   std::string op;
   Type type = Type::f32;
-  std::string call;  // The initializers that say which call it is for; none for `reduce`.
+  u64 longest_segment = 0;
+  std::string call;  // The initializers past `origin`; none where they would all be the defaults.
   Coverage coverage;
   Coverage timed;  // The one shape that was timed.
   std::string config;
@@ -59,20 +62,57 @@ std::string initializer(const harness::Candidate& config) {
                      config.chunk_bytes == 0 ? "" : fmt::format(", {}", config.chunk_bytes));
 }
 
-std::string call_of(const harness::Workload& workload) {
-  if (workload.memory == Memory::device && workload.batch == 0) return "";
-  return fmt::format(", ::redtune::Memory::{}, {}", harness::name_of(workload.memory), workload.batch != 0);
+auto ends_of(const Coverage& coverage) {
+  return std::tie(coverage.rows.min, coverage.columns.min, coverage.rows.max, coverage.columns.max);
+}
+
+// A range has a result for each size at which a row was tried, and the row must have kept up at all of them.
+bool takes_any_lengths(const Report& report, const WorkloadResult& result) {
+  const auto shares_row = [&](const WorkloadResult& other) {
+    harness::Workload resized = other.workload;
+    resized.shape = result.workload.shape;
+    return other.best && resized == result.workload && ends_of(other.coverage) == ends_of(result.coverage);
+  };
+  return std::ranges::all_of(report.workloads, [&](const WorkloadResult& other) {
+    return !shares_row(other) || other.best->any_lengths;
+  });
+}
+
+// A winner that is not known to suit any lengths is kept for calls that promise lengths like its own.
+u64 longest_segment_of(const Report& report, const WorkloadResult& result, const Winner& best) {
+  const harness::Workload& workload = result.workload;
+  if (workload.layout != Layout::segments || workload.longest != 0) return workload.longest;
+  if (best.any_lengths && takes_any_lengths(report, result)) return any_length;
+  const bool fixed_teams = needs_even_lengths(harness::config_of(best.config).value_or(Config{}).variant);
+  return workload.memory != Memory::device && !fixed_teams ? 0 : result.problem.longest_segment;
+}
+
+std::string call_of(const WorkloadResult& result, u64 longest_segment) {
+  const harness::Workload& workload = result.workload;
+  const u64 pitch = workload.batch == 0 ? padded_pitch(result.problem) : 0;
+  // Only the columns kernels tile a matrix by its alignment.
+  const bool tiled = workload.layout == Layout::columns && workload.memory == Memory::device;
+  std::string text =
+      fmt::format(", ::redtune::Memory::{}, {}", harness::name_of(workload.memory), workload.batch != 0);
+  if (pitch == 0 && !tiled && longest_segment == 0)
+    return workload.memory == Memory::device && workload.batch == 0 ? "" : text;
+  const char* alignment = alignment_of(result.problem) == Alignment::aligned ? "aligned" : "unaligned";
+  return text + fmt::format(",\n       {}u, ::redtune::Alignment::{}, {}", pitch, tiled ? alignment : "any",
+                            longest_segment == any_length ? "::redtune::any_length"
+                                                          : fmt::format("{}u", longest_segment));
 }
 
 Row row_of(const Report& report, const WorkloadResult& result, const Winner& best) {
   const Problem& problem = result.problem;
   const bool warm = report.environment.warm_cache;
-  const bool unusual = result.workload.misalign != 0 || result.workload.pitch != 0;
+  const bool unusual = result.workload.misalign != 0;
+  const u64 longest_segment = longest_segment_of(report, result, best);
   return {.gpu = report.device.name,
           .layout = result.workload.layout,
           .op = result.workload.op,
           .type = result.workload.type,
-          .call = call_of(result.workload),
+          .longest_segment = longest_segment,
+          .call = call_of(result, longest_segment),
           .coverage = result.coverage,
           .timed = {{problem.rows, problem.rows}, {problem.columns, problem.columns}},
           .config = in_context(in_quotes(result.name), [&] { return initializer(best.config); }),
@@ -82,10 +122,9 @@ Row row_of(const Report& report, const WorkloadResult& result, const Winner& bes
                                 warm ? ", warm cache" : "")};
 }
 
-auto group_of(const Row& row) { return std::tie(row.gpu, row.layout, row.op, row.type, row.call); }
-
-auto ends_of(const Coverage& coverage) {
-  return std::tie(coverage.rows.min, coverage.columns.min, coverage.rows.max, coverage.columns.max);
+// Of two rows that a promise satisfies, the one with the stricter promise comes first.
+auto group_of(const Row& row) {
+  return std::tie(row.gpu, row.layout, row.op, row.type, row.longest_segment, row.call);
 }
 
 double breadth(const Coverage& coverage) {
@@ -149,6 +188,17 @@ std::string text_of(const Row& row) {
       rows.max, columns.min, columns.max, row.config, row.time_us, literal(row.origin), row.call);
 }
 
+// The inner namespace is named after its contents. Two headers then define different types under one
+// spelling, so that the linker merges neither their tables nor what a program instantiates on them.
+std::string in_namespace(const std::string& name_space, const std::string& contents) {
+  boost::crc_optimal<64, 0x42f0e1eba9ea3693> crc;
+  crc.process_bytes(contents.data(), contents.size());
+  return fmt::format(
+      "namespace {0} {{\ninline namespace contents_{1:016x} {{\n\n{2}}}  // namespace contents_{1:016x}\n"
+      "}}  // namespace {0}\n",
+      name_space, crc.checksum(), contents);
+}
+
 }  // namespace
 
 std::string parse_namespace(const std::string& text) {
@@ -164,7 +214,7 @@ std::string parse_namespace(const std::string& text) {
 }
 
 std::string render_header(std::span<const Report> reports, const std::string& name_space) {
-  std::map<std::tuple<std::string, Layout, std::string, Type, std::string>, std::vector<Row>> groups;
+  std::map<std::tuple<std::string, Layout, std::string, Type, u64, std::string>, std::vector<Row>> groups;
   for (const Report& report : reports) {
     for (const WorkloadResult& result : report.workloads) {
       if (!result.best || result.workload.kernel) continue;
@@ -184,7 +234,8 @@ std::string render_header(std::span<const Report> reports, const std::string& na
       "  // A call takes the first row that matches it. Each row is:\n"
       "  //   GPU, layout, operator, type, {{least, most}} rows, {{least, most}} columns,\n"
       "  //   {{variant, block, grid, dynamic shared bytes, streams[, chunk bytes]}},\n"
-      "  //   microseconds, where that time comes from[, memory, whether it is for a batch].\n"
+      "  //   microseconds, where that time comes from[, memory, whether it is for a batch\n"
+      "  //   [, pitch of padded rows, their alignment, the longest segment that a call may promise]].\n"
       "  static constexpr ::redtune::TunedRow rows[] = {{\n"
       "{}"
       "  }};\n"
@@ -193,20 +244,20 @@ std::string render_header(std::span<const Report> reports, const std::string& na
   if (launches.empty()) {
     return fmt::format(
         "// Generated by redtune. Use it as redtune::reduce<{0}::Configs>(...).\n#pragma once\n\n"
-        "#include <redtune/config.hpp>\n\nnamespace {0} {{\n\n{1}}}  // namespace {0}\n",
-        name_space, configs);
+        "#include <redtune/config.hpp>\n\n{1}",
+        name_space, in_namespace(name_space, configs));
   }
   // A user's own launch needs nothing of redtune's.
   std::string text = fmt::format(
       "// Generated by redtune. Launch a kernel as kernel<<<L::grid, L::block, L::shared_bytes, "
       "stream>>>(...).\n"
-      "#pragma once\n\n#include <vector_types.h>\n\nnamespace {0} {{\n\n{1}}}  // namespace {0}\n",
-      name_space, launches);
+      "#pragma once\n\n#include <vector_types.h>\n\n{}",
+      in_namespace(name_space, launches));
   if (groups.empty()) return text;
   return text + fmt::format(
                     "\n#if __has_include(<redtune/config.hpp>)\n#include <redtune/config.hpp>\n\n"
-                    "namespace {0} {{\n\n{1}}}  // namespace {0}\n#endif\n",
-                    name_space, configs);
+                    "{}#endif\n",
+                    in_namespace(name_space, configs));
 }
 
 }  // namespace redtune::tuner

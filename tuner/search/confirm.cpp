@@ -128,6 +128,7 @@ std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Po
   for (const std::string& peer : space.prepared.peers) {
     if (const auto timing = timing_or_warning(space, peer, *outcome++)) result.peers[peer] = *timing;
   }
+  if (result.best) result.best->any_lengths = takes_any_lengths(bench, space, ties.front());
   add_findings(result, space);
   return result;
 }
@@ -139,15 +140,14 @@ WorkloadResult tune_workload(const Bench& bench, const harness::Workload& worklo
   for (;;) {
     const Pool finalists = find_finalists(bench, space);
     if (finalists.empty() && workload.kernel) check_any_ran(space);
-    const Pool ties = choose(bench, space, finalists);
+    const Pool ties = choose(bench, space, keep_safe(bench, space, finalists));
     if (ties.empty() && !finalists.empty()) continue;
     if (std::optional<WorkloadResult> result = confirm(bench, space, ties)) {
+      if (result->best) settle_coverage(bench, space, ties.front(), *result);
       result->tuning_s = bench.budget.spent_s();
       return std::move(*result);
     }
   }
 }
-
-Range neighbourhood(u64 size) { return {size - size / 3, size + size / 2}; }
 
 }  // namespace redtune::tuner

@@ -3,18 +3,16 @@
 
 #include <optional>
 
-#include "tuner/search/bench.hpp"
+#include "tuner/search/other_calls.hpp"
 
 namespace redtune::tuner {
 
 // Times `ties.front()`, which has passed its audit, on samples that took no part in choosing it and in the
 // same rounds as the yardsticks. Returns nothing if it fails now. With no ties, the result has no winner.
+// Afterwards the measurer may have another workload.
 std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Pool& ties);
 
 // The whole search on one workload.
 WorkloadResult tune_workload(const Bench& bench, const harness::Workload& workload, const Axes& axes);
-
-// The sizes near enough to `size` to use its winner.
-Range neighbourhood(u64 size);
 
 }  // namespace redtune::tuner

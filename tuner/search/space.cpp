@@ -77,7 +77,29 @@ void describe_plan(Trial& trial, const Plan& plan, const Space& space) {
   trial.bar = bar_of(plan, space.rules);
 }
 
+// A space that has nothing else keeps them: its winner's row then asks for a promise.
+void bar_fixed_teams(Space& space) {
+  const auto has_need = [&](const Trial& trial) { return needs_promise(space, trial.config); };
+  const auto is_other = [&](const Trial& trial) {
+    return trial.verdict == Verdict::skipped && !has_need(trial);
+  };
+  if (std::ranges::none_of(space.trials, is_other)) return;
+  for (Trial& trial : space.trials) {
+    if (has_need(trial)) trial.bar = "one long segment would stall it; --longest lets it win";
+  }
+}
+
 }  // namespace
+
+bool lengths_are_open(const harness::Workload& workload) {
+  return workload.layout == Layout::segments && workload.longest == 0 && workload.memory == Memory::device &&
+         !workload.kernel;
+}
+
+bool needs_promise(const Space& space, const Config& config) {
+  return lengths_are_open(space.workload) && needs_even_lengths(config.variant) &&
+         !needs_even_lengths(default_config(space.prepared.problem, space.rules.device.limits).variant);
+}
 
 void check_size(const Axes& axes) {
   const bool all_given = !(axes.variants.empty() || axes.blocks.empty() || axes.grids.empty() ||
@@ -161,6 +183,7 @@ void add_configs(Space& space, const Axes& given) {
           }
         }
       });
+  bar_fixed_teams(space);
 }
 
 size_t add_config(Space& space, const Config& config) {

@@ -33,6 +33,7 @@ struct Trial {
   double occupancy = 0;
   double bound_us = 0;
   bool audited = false;
+  std::optional<bool> any_lengths;  // Segments: whether it keeps up with the default on others, once tried.
   std::vector<double> samples_us;
   std::optional<harness::Candidate> own;  // For a user's kernel, in place of `config`.
 };
@@ -67,6 +68,12 @@ std::vector<std::string> variants_needed(const Axes& axes, const harness::Worklo
 
 // Adds the listed configs, and the product of the axes unless only a list is given.
 void add_configs(Space& space, const Axes& given);
+
+// Whether the workload's header row would match segments of any lengths in device memory.
+bool lengths_are_open(const harness::Workload& workload);
+
+// Whether the config gives each segment a fixed team, on more data than the default would trust one with.
+bool needs_promise(const Space& space, const Config& config);
 
 // Returns the new trial's index.
 size_t add_config(Space& space, const Config& config);

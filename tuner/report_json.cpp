@@ -48,6 +48,7 @@ void fields(auto& io, Winner& winner) {
   config_field(io, winner.config, winner.launched_grid);
   fields(io, winner.timing);
   io.optional("ties", winner.ties);
+  io.optional("any_lengths", winner.any_lengths, winner.any_lengths);
 }
 
 void fields(auto& io, Range& range) {

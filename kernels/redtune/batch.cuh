@@ -21,37 +21,55 @@ struct BatchKernels {
   }
 };
 
+// Checks the arrays and lists them. `query` gets their number and lengths.
+template <class Op, class T>
+cudaError_t list_arrays(const Input<Layout::whole, T>* arrays, u64 count, std::vector<ArrayEntry>& batch,
+                        Query& query) {
+  if (count > 0 && arrays == nullptr) return cudaErrorInvalidValue;
+  u64 elements = 0;
+  for (u64 i = 0; i < count; ++i) {
+    const Problem problem = problem_of<Op>(arrays[i]);
+    REDTUNE_TRY(check_input(problem, {arrays[i].data}));
+    if (problem.rows != 1) return cudaErrorInvalidValue;
+    batch.push_back({arrays[i].data, problem.columns});
+    query.problem.columns = greater(query.problem.columns, problem.columns);
+    elements += problem.columns;
+  }
+  query.problem.rows = count;
+  query.mean_length = elements / greater<u64>(count, 1);
+  return cudaSuccess;
+}
+
+template <class Table, class Op, class T>
+Selector batch_selector(Gpu& gpu, Query query, const Problem& group) {
+  query.gpu = gpu.name;
+  return {gpu,
+          kernel_table<BatchKernels<Table, Op, T>>(),
+          matching_row<Table, Layout::whole, Op, T, Entry::batch>,
+          query,
+          group,
+          default_batch_config(group)};
+}
+
 }  // namespace detail
 
 // Enqueues the reduction of `count` device arrays of any lengths, each made by `whole(data, length)`, and
 // returns. The list itself is on the host, and is read at once. `output` is device memory for a result each.
-template <class Configs = Defaults, class Op, class T, class Output>
+template <class Configs = Defaults, class Op, class T, class Output, class Table = detail::TableOf<Configs>>
 cudaError_t reduce_batch(const Op& op, const Input<Layout::whole, T>* arrays, u64 count, Output* output,
                          Workspace& workspace, cudaStream_t stream = nullptr) {
   detail::check_output_type<Op, T, Output>();
-  if (count > 0 && arrays == nullptr) return cudaErrorInvalidValue;
   std::vector<ArrayEntry> batch;
-  Problem shape;
-  shape.rows = count;
-  for (u64 i = 0; i < count; ++i) {
-    const Problem problem = detail::problem_of<Op>(arrays[i]);
-    const Buffers buffers{arrays[i].data, nullptr, output};
-    REDTUNE_TRY(detail::check_call(problem, buffers, alignof(Output)));
-    if (problem.rows != 1) return cudaErrorInvalidValue;
-    batch.push_back({arrays[i].data, problem.columns});
-    shape.columns = greater(shape.columns, problem.columns);
-  }
+  detail::Query query;
+  REDTUNE_TRY(detail::list_arrays<Op>(arrays, count, batch, query));
+  REDTUNE_TRY(detail::check_pointer(output, count > 0, alignof(Output)));
   for (const BatchGroup& group : group_arrays(batch)) {
+    detail::Gpu* gpu = nullptr;
+    REDTUNE_TRY(detail::Gpu::current(gpu));
     const std::vector<char> parameter = group.parameter(batch, &op, sizeof op);
-    detail::Call call{detail::kernel_table<detail::BatchKernels<Configs, Op, T>>(),
-                      parameter.data(),
-                      group.problem(traits_of<Bound<Op, T>, T>()),
-                      {nullptr, nullptr, output + group.first},
-                      workspace,
-                      stream};
-    const auto fallback = [&](const DeviceLimits& /*device*/) { return default_batch_config(call.problem); };
-    REDTUNE_TRY(
-        (detail::run_call<Configs, Layout::whole, Op, T, detail::Entry::batch>(call, shape, fallback)));
+    const Problem problem = group.problem(traits_of<Bound<Op, T>, T>());
+    REDTUNE_TRY(detail::run_call(detail::batch_selector<Table, Op, T>(*gpu, query, problem), parameter.data(),
+                                 {nullptr, nullptr, output + group.first}, workspace, stream));
   }
   return cudaSuccess;
 }

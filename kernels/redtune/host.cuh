@@ -35,7 +35,7 @@ inline cudaError_t check_on_host(const void* pointer) {
 // All that decides which launches a call of `reduce` makes on one device, but for its output.
 template <class Configs, class Op, Layout L, class T>
 auto key_of(const Op& op, const Input<L, T>& input) {
-  constexpr size_t fields = 7;
+  constexpr size_t fields = 8;
   std::array<u64, fields + divide_up(sizeof(Op), sizeof(u64))> key{
       reinterpret_cast<std::uintptr_t>(kernel_table<ReduceKernels<Configs, L, Op, T>>()),
       reinterpret_cast<std::uintptr_t>(input.data),
@@ -43,19 +43,40 @@ auto key_of(const Op& op, const Input<L, T>& input) {
       input.rows,
       input.columns,
       input.pitch,
-      input.offset_bytes};
+      input.offset_bytes,
+      input.promised_longest};
   if constexpr (!std::is_empty_v<Op>) std::memcpy(&key[fields], &op, sizeof(Op));
   return key;
+}
+
+// Gives a task that has its problem and buffers its memory, kernels and config. `row` is where that came
+// from.
+template <class Table, Layout L, class Op, class T>
+cudaError_t choose_for_host(HostTask& task, HostOptions options, Gpu*& gpu, const TunedRow*& row) {
+  REDTUNE_TRY(Gpu::current(gpu));
+  REDTUNE_TRY(check_on_host(task.buffers.offsets));
+  REDTUNE_TRY(find_memory(task.buffers.input, task.memory));
+  if (task.memory == Memory::device) return cudaErrorInvalidValue;
+  task.find_kernels = [gpu](Variant variant, Kernels& kernels) {
+    using Family = ReduceKernels<Table, L, Op, T, Entry::host, Unfinished<Op, T>>;
+    kernels = kernel_table<Family>()[static_cast<int>(variant)];
+    return gpu->open(kernels);
+  };
+  row = matching_row<Table, L, Op, T, Entry::host>({task.problem, gpu->name, task.memory});
+  if (row != nullptr) task.config = row->config;
+  task.streams = options.streams;
+  task.chunk_bytes = options.chunk_bytes;
+  return cudaSuccess;
 }
 
 }  // namespace detail
 
 // Reduces host memory, pageable or pinned and of any size, on the current GPU. The offsets of segments and
 // `output` are on the host too.
-template <class Configs = Defaults, class Op, Layout L, class T, class Output>
+template <class Configs = Defaults, class Op, Layout L, class T, class Output,
+          class Table = detail::TableOf<Configs>>
 cudaError_t reduce_from_host(const Op& op, const Input<L, T>& input, Output* output, Workspace& workspace,
                              HostOptions options = {}) {
-  using detail::Entry;
   detail::check_output_type<Op, T, Output>();
   detail::HostTask task;
   task.problem = detail::problem_of<Op>(input);
@@ -63,29 +84,16 @@ cudaError_t reduce_from_host(const Op& op, const Input<L, T>& input, Output* out
   REDTUNE_TRY(detail::check_call(task.problem, task.buffers, alignof(Output)));
   if (output_count(task.problem) == 0) return cudaSuccess;
   detail::Gpu* gpu = nullptr;
-  REDTUNE_TRY(detail::Gpu::current(gpu));
-  REDTUNE_TRY(detail::check_on_host(input.offsets));
+  const TunedRow* row = nullptr;
+  REDTUNE_TRY((detail::choose_for_host<Table, L, Op, T>(task, options, gpu, row)));
   REDTUNE_TRY(detail::check_on_host(output));
-  REDTUNE_TRY(detail::find_memory(input.data, task.memory));
-  if (task.memory == Memory::device) return cudaErrorInvalidValue;
-
   task.op = detail::host_operator<T>(op);
-  task.find_kernels = [gpu](Variant variant, Kernels& kernels) {
-    using Family = detail::ReduceKernels<Configs, L, Op, T, Entry::host, Unfinished<Op, T>>;
-    kernels = detail::kernel_table<Family>()[static_cast<int>(variant)];
-    return gpu->open(kernels);
-  };
-  detail::any_row<Configs, L, Op, T, Entry::host>([&](const TunedRow& row) {
-    if (row.memory == task.memory && detail::covers(row, task.problem, gpu->name)) task.config = row.config;
-    return task.config.has_value();
-  });
-  task.streams = options.streams;
-  task.chunk_bytes = options.chunk_bytes;
   return detail::run_host_task(task, gpu->ordinal, gpu->limits, workspace);
 }
 
 // As `reduce`, but `output` is on the host, and holds the results on return.
-template <class Configs = Defaults, class Op, Layout L, class T, class Output>
+template <class Configs = Defaults, class Op, Layout L, class T, class Output,
+          class Table = detail::TableOf<Configs>>
 cudaError_t reduce_to_host(const Op& op, const Input<L, T>& input, Output* output, Workspace& workspace,
                            cudaStream_t stream = nullptr) {
   const Problem problem = detail::problem_of<Op>(input);
@@ -96,8 +104,8 @@ cudaError_t reduce_to_host(const Op& op, const Input<L, T>& input, Output* outpu
   REDTUNE_TRY(cudaGetDevice(&ordinal));
   const bool one_store = L == Layout::whole && std::is_arithmetic_v<Output> && sizeof(Output) <= sizeof(u64);
   return workspace.with_own<detail::Mailbox>(ordinal, [&](detail::Mailbox& mailbox) {
-    return mailbox.fetch(detail::key_of<Configs>(op, input), output, written_bytes(problem), one_store,
-                         stream, [&](void* results, cudaStream_t on) {
+    return mailbox.fetch(detail::key_of<Table>(op, input), output, written_bytes(problem), one_store, stream,
+                         [&](void* results, cudaStream_t on) {
                            return reduce<Configs>(op, input, static_cast<Output*>(results), workspace, on);
                          });
   });

@@ -98,6 +98,9 @@ T atomicCAS(T* address, T expected, T value) {
   return std::exchange(*address, *address == expected ? value : *address);
 }
 
+inline unsigned atomicMin(unsigned* address, unsigned value) {
+  return std::exchange(*address, value < *address ? value : *address);
+}
 inline unsigned atomicInc(unsigned* address, unsigned last) {
   return std::exchange(*address, *address >= last ? 0 : *address + 1);
 }

@@ -61,7 +61,7 @@ TEST(Ranges, RunAlongEitherDimension) {
   job.requests = {parse_request({{"layout", "rows"}, {"shape", "3..5000x300"}})};
   const auto by_rows = run_on(gpu, job).report.workloads;
   expect_no_gap(by_rows, &Coverage::rows, {3, 5000});
-  EXPECT_EQ(by_rows.front().coverage.columns.min, 200);
+  EXPECT_EQ(by_rows.front().coverage.columns.min, 300);
   job.requests = {parse_request({{"layout", "columns"}, {"shape", "4096x1..600"}})};
   expect_no_gap(run_on(gpu, job).report.workloads, &Coverage::columns, {1, 600});
 }

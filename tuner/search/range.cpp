@@ -268,7 +268,7 @@ class RangeTuner {
     return found == space.trials.end() ? add_config(space, config) : found - space.trials.begin();
   }
 
-  // Exact along the dimension that varies, and a neighbourhood along the other.
+  // A matrix's other dimension was timed at one size only. Segments are also tried at nearby counts.
   [[nodiscard]] Coverage coverage_of(Range sizes) const {
     const Problem first = harness::problem_of(at(sizes.min));
     const Problem last = harness::problem_of(at(sizes.max));
@@ -283,8 +283,8 @@ class RangeTuner {
     }
     // An unpadded whole array counts as one long row.
     const bool rows_vary = range_.dimension == 0 && largest.rows > 1;
-    return rows_vary ? Coverage{sizes, neighbourhood(largest.columns)}
-                     : Coverage{neighbourhood(last.rows), columns};
+    return rows_vary ? Coverage{sizes, {largest.columns, largest.columns}}
+                     : Coverage{{last.rows, last.rows}, columns};
   }
 
   // The largest size, with why each config cannot win.

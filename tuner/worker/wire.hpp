@@ -33,7 +33,7 @@ struct Preparation {
 REDTUNE_MEMBERS(Preparation, workload, variants);
 REDTUNE_MEMBERS(OperatorTraits, element_bytes, state_bytes, result_bytes, order_free);
 REDTUNE_MEMBERS(Problem, layout, rows, columns, pitch, offset_bytes, misalignment_bytes, traits,
-                longest_segment);
+                longest_segment, promised_longest);
 REDTUNE_MEMBERS(DeviceLimits, architecture, multiprocessors, max_block_threads, max_block, max_grid,
                 max_block_shared_bytes, reserved_block_shared_bytes, multiprocessor_threads,
                 multiprocessor_blocks, multiprocessor_registers, multiprocessor_shared_bytes,
@@ -43,8 +43,9 @@ REDTUNE_MEMBERS(harness::Device, name, uuid, limits, memory_bytes, l2_bytes, clo
 REDTUNE_MEMBERS(harness::Settings, device, warm_cache, seed, kernel_dirs, launch_timeout_s);
 REDTUNE_MEMBERS(harness::Machine, device, driver, toolkit, source_hashes);
 REDTUNE_MEMBERS(harness::LengthLaw, kind, min, max);
+REDTUNE_MEMBERS(harness::StressLengths, kind, segments);
 REDTUNE_MEMBERS(harness::Workload, layout, op, type, shape, pitch, misalign, lengths, offsets_file,
-                offset_bytes, kernel, own_operator, memory, batch, input_file);
+                offset_bytes, kernel, own_operator, memory, batch, input_file, longest, stress);
 REDTUNE_MEMBERS(harness::KernelSpec, file, source, include, kernel, op, type, arguments, finish,
                 elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints, old_spec);
 REDTUNE_MEMBERS(harness::OperatorSpec, file, expression, state_bytes, result_bytes, order_free, old_file);
@@ -59,7 +60,7 @@ REDTUNE_MEMBERS(harness::Batch, subjects, samples, audit);
 REDTUNE_MEMBERS(harness::Outcome, status, reason, samples_us, disturbance);
 REDTUNE_MEMBERS(Timing, time_us, samples_us);
 REDTUNE_MEMBERS(CandidateResult, config, launched_grid, verdict, reason, time_us, sample_count, occupancy);
-REDTUNE_MEMBERS(Winner, config, launched_grid, timing, ties);
+REDTUNE_MEMBERS(Winner, config, launched_grid, timing, ties, any_lengths);
 REDTUNE_MEMBERS(WorkloadResult, name, workload, problem, variants, floor, empty_kernel, library_default,
                 peers, best, processes, coverage, candidates, omitted, warnings, tuning_s);
 

@@ -100,6 +100,7 @@ class Chunker {
     if (part.layout == Layout::segments) {
       part.rows = chunk.outputs;
       part.offset_bytes = sizeof(u32);
+      part.promised_longest = problem_.promised_longest;
     }
     part.pitch = part.columns;
     part.traits.result_bytes = part.traits.state_bytes;

@@ -40,6 +40,29 @@ inline Plan plan_chunk(Config config, const Problem& part, const DeviceLimits& d
   return refuse(info(config.variant).name + std::string(" leaves many states, and a chunk has room for one"));
 }
 
+struct ChunkLaunch {
+  Config config;
+  Kernels kernels;
+  Plan sizes;           // Planned without scratch.
+  std::string refusal;  // Why the task's config does not take the chunk, if it has one.
+};
+
+// The task's config if it takes the chunk, or else the default.
+inline cudaError_t select_for_chunk(const HostTask& task, const Problem& part, const DeviceLimits& device,
+                                    const Buffers& buffers, ChunkLaunch& chosen) {
+  for (const auto& config : {task.config, std::optional(default_chunk_config(part, device))}) {
+    if (!config) continue;
+    chosen.config = *config;
+    REDTUNE_TRY(task.find_kernels(config->variant, chosen.kernels));
+    chosen.sizes = plan_chunk(*config, part, device, chosen.kernels.limits, buffers);
+    if (chosen.kernels.architecture < info(config->variant).min_architecture)
+      chosen.sizes = refuse(architecture_refusal(config->variant));
+    if (chosen.sizes.refusal.empty()) return cudaSuccess;
+    chosen.refusal = chosen.sizes.refusal;
+  }
+  return cudaErrorInvalidConfiguration;
+}
+
 class Pipeline {
  public:
   Pipeline(const HostTask& task, u32 chunk_bytes, int ordinal, const DeviceLimits& device)
@@ -161,17 +184,11 @@ class Pipeline {
 
   cudaError_t launch(const Chunk& chunk, Buffers buffers, Lane& lane) const {
     const Problem part = chunker_.problem_of(chunk);
-    for (const auto& config : {task_.config, std::optional(default_chunk_config(part, device_))}) {
-      if (!config) continue;
-      Kernels kernels;
-      REDTUNE_TRY(task_.find_kernels(config->variant, kernels));
-      const auto planned = [&] { return plan_chunk(*config, part, device_, kernels.limits, buffers); };
-      const Plan sizes = planned();
-      if (!sizes.refusal.empty() || kernels.architecture < info(config->variant).min_architecture) continue;
-      REDTUNE_TRY(lane.arena.reserve(sizes, lane.stream, false, buffers));
-      return enqueue(planned(), kernels, task_.op.parameter_for(chunk).data(), lane.arena.side, lane.stream);
-    }
-    return cudaErrorInvalidConfiguration;
+    ChunkLaunch chosen;
+    REDTUNE_TRY(select_for_chunk(task_, part, device_, buffers, chosen));
+    REDTUNE_TRY(lane.arena.reserve(chosen.sizes, lane.stream, false, buffers));
+    return enqueue(plan_chunk(chosen.config, part, device_, chosen.kernels.limits, buffers), chosen.kernels,
+                   task_.op.parameter_for(chunk).data(), lane.arena.side, lane.stream);
   }
 
   cudaError_t collect(const Turn& turn, const Lane::Slot& slot) {
@@ -199,21 +216,26 @@ class Pipeline {
   std::atomic<bool> ended_{false};
 };
 
-// Returns once the results are written. `ordinal` must be the current device.
-inline cudaError_t run_host_task(const HostTask& task, int ordinal, const DeviceLimits& device,
-                                 Workspace& workspace) {
+// Fills in the streams and the chunk size where they are 0, and checks them and the offsets.
+inline cudaError_t settle_pipeline(HostTask& task) {
   const Problem& problem = task.problem;
-  u32 streams = task.streams;
-  u32 chunk_bytes = task.chunk_bytes;
-  if (streams == 0) streams = task.config ? task.config->streams : default_host_streams(task.memory);
-  if (chunk_bytes == 0 && task.config) chunk_bytes = task.config->chunk_bytes;
-  if (chunk_bytes == 0) chunk_bytes = default_chunk_bytes(problem, task.memory);
-  if (!is_legal_pipeline(streams, chunk_bytes)) return cudaErrorInvalidValue;
-  if (output_count(problem) == 0) return cudaSuccess;
-  const HostOffsets offsets{task.buffers.offsets, problem.offset_bytes};
-  if (problem.layout == Layout::segments && !offsets.suit(problem)) return cudaErrorInvalidValue;
+  if (task.streams == 0)
+    task.streams = task.config ? task.config->streams : default_host_streams(task.memory);
+  if (task.chunk_bytes == 0 && task.config) task.chunk_bytes = task.config->chunk_bytes;
+  if (task.chunk_bytes == 0) task.chunk_bytes = default_chunk_bytes(problem, task.memory);
+  if (!is_legal_pipeline(task.streams, task.chunk_bytes)) return cudaErrorInvalidValue;
+  if (problem.layout != Layout::segments || problem.rows == 0) return cudaSuccess;
+  return HostOffsets{task.buffers.offsets, problem.offset_bytes}.suit(problem) ? cudaSuccess
+                                                                               : cudaErrorInvalidValue;
+}
+
+// Returns once the results are written. `ordinal` must be the current device.
+inline cudaError_t run_host_task(HostTask task, int ordinal, const DeviceLimits& device,
+                                 Workspace& workspace) {
+  REDTUNE_TRY(settle_pipeline(task));
+  if (output_count(task.problem) == 0) return cudaSuccess;
   return workspace.with_own<Staging>(ordinal, [&](Staging& staging) {
-    return Pipeline(task, chunk_bytes, ordinal, device).run(staging, streams);
+    return Pipeline(task, task.chunk_bytes, ordinal, device).run(staging, task.streams);
   });
 }
 

@@ -36,8 +36,8 @@ REDTUNE_INLINE constexpr u32 slot_words(u32 state_bytes) { return (state_bytes +
 // Few enough that polling needs no more registers than the main loop.
 REDTUNE_INLINE constexpr u32 slots_polled_together(u32 state_bytes) { return state_bytes <= 8 ? 4 : 2; }
 
-// The columns kernel has the registers for this many of any state.
-inline constexpr u32 column_polls = 4;
+// The columns kernel has registers to spare, though not for many of the widest states.
+REDTUNE_INLINE constexpr u32 column_polls(u32 state_bytes) { return state_bytes > 24 ? 2 : 4; }
 
 // Elements in the widest load that a type allows.
 REDTUNE_INLINE constexpr u32 pack_elements(u32 element_bytes, u32 bytes = vector_bytes) {

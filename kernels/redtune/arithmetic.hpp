@@ -40,7 +40,28 @@ REDTUNE_INLINE F minus(F a, F b) {
   }
 }
 
-REDTUNE_INLINE double times(double a, double b) { return opaque(opaque(a) * opaque(b)); }
+template <class F>
+REDTUNE_INLINE F times(F a, F b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (is_same<F, float>) {
+    float product;
+    asm("mul.f32 %0, %1, %2;" : "=f"(product) : "f"(a), "f"(b));
+    return product;
+  } else
+#endif
+  {
+    return opaque(opaque(a) * opaque(b));
+  }
+}
+
+// a b + c, rounded once. Under -ffast-math, clang would make two operations of a call that it can see.
+REDTUNE_INLINE double fused(double a, double b, double c) {
+#ifdef __CUDA_ARCH__
+  return fma(a, b, c);
+#else
+  return opaque<double (*)(double, double, double)>(std::fma)(a, b, c);
+#endif
+}
 
 // Of an element or a float.
 template <class T>
@@ -117,21 +138,13 @@ REDTUNE_COMPARISON(is_at_most, <=, "le")
 
 // NOLINTEND(*-init-variables)
 
-// The exponent's 11 bits as they are stored: 0 for a zero or a denormal, 2047 for an infinity or NaN.
-REDTUNE_INLINE int biased_exponent(double x) { return static_cast<int>(bit_cast<u64>(x) >> 52) & 0x7ff; }
-
 template <class F>
 REDTUNE_INLINE bool is_finite(F x) {
 #ifdef __CUDA_ARCH__
   return fabs(x) < extreme_of<F, true>();
 #else
-  return biased_exponent(opaque(static_cast<double>(x))) != 0x7ff;
+  return (opaque(bit_cast<u64>(static_cast<double>(x))) >> 52 & 0x7ff) != 0x7ff;
 #endif
-}
-
-// `exponent` is from -1022 to 1023.
-REDTUNE_INLINE double power_of_two(int exponent) {
-  return bit_cast<double>(u64{static_cast<u32>(exponent + 1023) << 20} << 32);
 }
 
 #if __CUDA_ARCH__ >= 800

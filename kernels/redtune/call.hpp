@@ -159,7 +159,7 @@ inline constexpr bool is_same_number =
 
 template <class Op, class T, class Output>
 constexpr void check_output_type() {
-  static_assert(is_same_number<Output, ResultOf<Bound<Op, T>>>,
+  static_assert(is_same_number<Output, ResultOf<Bound<Op, T>>> || slip_in<Op, T>() != Slip::none,
                 "the output must be a redtune::Result<Op, T>*");
 }
 

@@ -66,7 +66,7 @@ inline Config span_config(const Problem& problem, u32 threads) {
 // A larger block pays if it takes a whole span in one trip, or if there would be many slots to gather.
 inline Config default_span(const Problem& problem, const DeviceLimits& device) {
   const u32 state_bytes = problem.traits.state_bytes;
-  if (state_bytes > 24) return span_config(problem, default_threads);
+  if (state_bytes > 32) return span_config(problem, default_threads);
   const u64 span_bytes = read_bytes(problem) / greater<u64>(output_count(problem), 1);
   const u64 one_trip = round_up(divide_up(span_bytes, u64{vector_bytes} * info(Variant::tagged).unroll), 128);
   if (one_trip <= (state_bytes > 8 ? 512 : 1024)) {

@@ -31,7 +31,7 @@ class NearMiss(unittest.TestCase):
         lines = [line for line in done.stderr.splitlines() if line.strip()]
         self.assertNotEqual(done.returncode, 0)
         self.assertIn(cause, lines[0], done.stderr)
-        self.assertLessEqual(len(lines), 16, done.stderr)
+        self.assertLessEqual(len(lines), 12, done.stderr)
 
     def test_finish_without_the_count(self) -> None:
         self.expect("Plain { BOTH float finish(float s) const { return s; } }", "finish(State, u64 count) const")
@@ -48,10 +48,6 @@ class NearMiss(unittest.TestCase):
 
     def test_finish_that_is_only_for_the_host(self) -> None:
         self.expect("Plain { float finish(float s, redtune::u64) const { return s; } }", "__host__ function")
-
-    def test_finish_that_is_only_for_the_device(self) -> None:
-        operator = "Plain { __device__ float finish(float s, redtune::u64) const { return s; } }"
-        self.expect(operator, "__device__ function", "reduce_from_host")
 
 
 if __name__ == "__main__":

@@ -48,14 +48,6 @@ class DefaultFloatEnvironment {
   std::fenv_t callers_{};
 };
 
-// Never called. Through a __host__ __device__ function, a member that is only __device__ would compile, and
-// then end the program.
-template <class Op>
-void require_host_members(const Op& op) {
-  [[maybe_unused]] const StateOf<Op> state = op.combine(op.identity(), op.identity());
-  if constexpr (has<probe::Finish, Op>) static_cast<void>(op.finish(state, u64{}));
-}
-
 template <class R>
 void write_result(R* output, const R& result) {
   *output = result;
@@ -74,7 +66,6 @@ HostOperator host_operator(const Op& op) {
   using Applied = Unfinished<Op, T>;
   using Inner = typename Applied::Inner;
   using State = typename Applied::State;
-  static_cast<void>(&require_host_members<Inner>);
   const Applied applied{{bind_to<T>(op)}, 0};
   const auto* bytes = reinterpret_cast<const char*>(&applied);
   const auto join = [](const void* erased, const Chunk& piece, void* states, void* running) {

@@ -45,8 +45,8 @@ REDTUNE_DEVICE u32 gather_columns(const Op& op, States states, Slot<StateOf<Op>>
   const u32 readers = lesser(block.threads / count, workers);
   const u32 reader = block.rank / count;
   if (reader < readers) {
-    states[block.rank] =
-        gather<column_polls>(op, op.identity(), slots + block.rank % count, workers, reader, readers, stride);
+    states[block.rank] = gather<column_polls(sizeof(StateOf<Op>))>(
+        op, op.identity(), slots + block.rank % count, workers, reader, readers, stride);
   }
   return readers;
 }

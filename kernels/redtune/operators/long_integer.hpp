@@ -7,7 +7,7 @@ namespace redtune {
 
 // In 32-bit words, the lowest first, so that a state has no padding for a shuffle or a slot to carry.
 template <int Count>
-struct LongInteger {
+struct alignas(Count == 4 ? 16 : 4) LongInteger {
   static_assert(Count >= 2);
   u32 word[Count];
 
@@ -20,8 +20,6 @@ struct LongInteger {
     for (int i = 2; i < Count; ++i) result.word[i] = sign;
     return result;
   }
-
-  REDTUNE_INLINE bool is_negative() const { return static_cast<int>(word[Count - 1]) < 0; }
 
   // Bits [64 i, 64 i + 64), with zeros past the last word.
   REDTUNE_INLINE u64 half(int i) const {
@@ -49,50 +47,6 @@ REDTUNE_INLINE LongInteger<Count> operator+(LongInteger<Count> a, const LongInte
   }
 #endif
   return a;
-}
-
-template <int Count>
-REDTUNE_INLINE LongInteger<Count> operator-(LongInteger<Count> a) {
-  REDTUNE_UNROLL
-  for (u32& word : a.word) word = ~word;
-  return a + LongInteger<Count>{{1}};
-}
-
-template <int Count>
-REDTUNE_INLINE LongInteger<Count> magnitude_of(const LongInteger<Count>& a) {
-  const LongInteger<Count> opposite = -a;
-  LongInteger<Count> result = a;
-  REDTUNE_UNROLL
-  for (int i = 0; i < Count; ++i) result.word[i] = a.is_negative() ? opposite.word[i] : a.word[i];
-  return result;
-}
-
-// The lowest `Count` words of the product. Both factors are taken as unsigned.
-template <int Count, int A, int B>
-REDTUNE_INLINE LongInteger<Count> product(const LongInteger<A>& a, const LongInteger<B>& b) {
-  LongInteger<Count> result{};
-  REDTUNE_UNROLL
-  for (int i = 0; i < A; ++i) {
-    u64 carry = 0;
-    REDTUNE_UNROLL
-    for (int j = 0; j <= B; ++j) {
-      if (i + j >= Count) continue;
-      carry += j < B ? u64{a.word[i]} * b.word[j] + result.word[i + j] : 0;
-      result.word[i + j] = static_cast<u32>(carry);
-      carry >>= 32;
-    }
-  }
-  return result;
-}
-
-// To two ulps, of a number that is not negative.
-template <int Count>
-REDTUNE_INLINE double unsigned_to_double(const LongInteger<Count>& a) {
-  constexpr int top = (Count - 1) / 2;
-  auto result = static_cast<double>(a.half(top));
-  REDTUNE_UNROLL
-  for (int i = top - 1; i >= 0; --i) result = result * 0x1p64 + static_cast<double>(a.half(i));
-  return result;
 }
 
 #if __CUDA_ARCH__ >= 800

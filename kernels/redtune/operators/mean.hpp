@@ -2,7 +2,7 @@
 #pragma once
 
 #include "redtune/operators/quotients.hpp"
-#include "redtune/operators/scaled_sum.hpp"
+#include "redtune/operators/sums.hpp"
 
 namespace redtune {
 
@@ -14,30 +14,64 @@ struct NarrowMeanOf : SumOf<T> {
   }
 };
 
-// f32 and bf16. A pack is added in floats, as f64 arithmetic is scarce on most GPUs, unless that overflows.
+// bf16, f32 and f64. Beside the plain sum runs one of the elements times 2^-64, for when the first overflows.
+// What the second loses to underflow is then far too small to matter.
 template <class T>
-struct FloatMeanOf : Adding<double, false> {
-  REDTUNE_INLINE double lift(T x) const { return to_double(x); }
+struct FloatMeanOf : ParallelSums<Real<T>, 2> {
+  using F = Real<T>;
+  using State = typename FloatMeanOf::ParallelSums::State;
+  // A float has 16 more bits at its low end than a bf16. Scaling by that much is exact, and no pack then
+  // overflows, so the second sum can start from the first.
+  static constexpr F first_scale = is_half<T> ? 0x1p-16F : 1;
+  static constexpr F second_scale = 0x1p-64F;
+
+  // One double holds both float sums, and needs no compensation.
+  struct InOneDouble {
+    double total;
+
+    REDTUNE_INLINE void start(const FloatMeanOf& /*op*/) { total = 0; }
+    REDTUNE_INLINE void add(const FloatMeanOf& /*op*/, const State& more) {
+      const bool fits = is_finite(more.sum[0]);
+      total +=
+          times(to_double(fits ? more.sum[0] : more.sum[1]), fits ? 1 : double{first_scale / second_scale});
+    }
+    REDTUNE_INLINE State state() const {
+      return {{round_to<F>(total), round_to<F>(total * (second_scale / first_scale))}};
+    }
+  };
+  using Running = Either<is_same<F, float>, InOneDouble, typename FloatMeanOf::ParallelSums::Running>;
+
+  REDTUNE_INLINE State lift(T x) const { return lift_pack(Pack<T, 1>{{x}}); }
   REDTUNE_INLINE T neutral_after(T /*first*/) const { return T{}; }
 
   template <int N>
-  REDTUNE_INLINE double lift_pack(const Pack<T, N>& pack) const {
-    const float sum = SumOf<T>{}.lift_pack(pack);
-    if (REDTUNE_RARELY(!is_finite(sum))) return lift_tree<0, N>(*this, pack);
-    return to_double(sum);
+  REDTUNE_INLINE State lift_pack(const Pack<T, N>& pack) const {
+    if constexpr (is_half<T>) {
+      const F sum = scaled_sum(pack, first_scale);
+      return {{sum, times(sum, second_scale / first_scale)}};
+    } else {
+      return {{SumOf<T>{}.lift_pack(pack), scaled_sum(pack, second_scale)}};
+    }
   }
 
-  REDTUNE_INLINE float finish(double total, u64 count) const {
-    return per_element<float>(total, static_cast<double>(count));
+  REDTUNE_INLINE F finish(const State& state, u64 count) const {
+    const auto n = static_cast<double>(count);
+    if (REDTUNE_RARELY(!is_finite(state.sum[0]))) {
+      const F mean = per_element<F>(to_double(state.sum[1]), n, 1 / second_scale);
+      // Rounding can carry a mean of the largest floats over to an infinity, whose bits are one more.
+      using Bits = Either<is_same<F, float>, u32, u64>;
+      return bit_cast<F>(bit_cast<Bits>(mean) - (is_finite(state.sum[1]) && !is_finite(mean) ? 1 : 0));
+    }
+    return per_element<F>(to_double(state.sum[0]), n, 1 / first_scale);
   }
-};
 
-struct DoubleMean : ScaledSum<1> {
-  REDTUNE_INLINE double finish(const State& state, u64 count) const {
-    const double scaled = per_element<double>(state.sum(), static_cast<double>(count));
-    const double mean = times(scaled, power_of_two(state.exponent));
-    // Rounding can carry a mean of the largest doubles over to an infinity, whose bits are one more.
-    return bit_cast<double>(bit_cast<u64>(mean) - (is_finite(scaled) && !is_finite(mean) ? 1 : 0));
+ private:
+  template <int N>
+  static REDTUNE_INLINE F scaled_sum(const Pack<T, N>& pack, F scale) {
+    F sum = times(widen(pack[0]), scale);
+    REDTUNE_UNROLL
+    for (int i = 1; i < N; ++i) sum = plus(sum, times(widen(pack[i]), scale));
+    return sum;
   }
 };
 
@@ -69,15 +103,17 @@ struct LongMeanOf {
   // The low half counts as signed, so that a small negative total is not a difference of two huge doubles.
   REDTUNE_INLINE double finish(const State& state, u64 count) const {
     const auto low = static_cast<i64>(state.half(0));
-    const auto high = static_cast<Either<sizeof(T) == 4, int, i64>>(state.half(1) + (low < 0 ? 1 : 0));
-    return per_element<double>(static_cast<double>(high) * 0x1p64 + static_cast<double>(low),
-                               static_cast<double>(count));
+    auto total = static_cast<double>(low);
+    if (sizeof(T) == 8 || REDTUNE_RARELY(count >> 31 != 0)) {
+      const auto high = static_cast<Either<sizeof(T) == 4, int, i64>>(state.half(1) + (low < 0 ? 1 : 0));
+      total += static_cast<double>(high) * 0x1p64;
+    }
+    return per_element<double>(total, static_cast<double>(count));
   }
 };
 
 template <class T>
-using MeanOf = Either<is_same<T, double>, DoubleMean,
-                      Either<is_same<T, float> || is_same<T, __nv_bfloat16>, FloatMeanOf<T>,
-                             Either<sizeof(T) <= 2, NarrowMeanOf<T>, LongMeanOf<T>>>>;
+using MeanOf = Either<is_float<T> && !is_same<T, __half>, FloatMeanOf<T>,
+                      Either<sizeof(T) <= 2, NarrowMeanOf<T>, LongMeanOf<T>>>;
 
 }  // namespace redtune

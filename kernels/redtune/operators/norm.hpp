@@ -1,7 +1,7 @@
 // The L2 norm. Squares are added in a state that they can neither overflow nor underflow.
 #pragma once
 
-#include "redtune/operators/scaled_sum.hpp"
+#include "redtune/operators/sums.hpp"
 
 namespace redtune {
 
@@ -40,9 +40,24 @@ struct PlainNormOf : Adding<Squares<T>, is_same<Squares<T>, Real<T>>> {
   }
 };
 
-struct DoubleNorm : ScaledSum<2> {
+// The squares of doubles span twice a double's exponents, so they are added at three scales, as in Blue's
+// algorithm. Where the plain sum is of ordinary size, what it lost to underflow is too small to matter.
+struct DoubleNorm : ParallelSums<double, 3> {
+  static constexpr double step = 0x1p600;
+
+  REDTUNE_INLINE State lift(double x) const {
+    const double enlarged = times(x, step);
+    const double shrunk = times(x, 1 / step);
+    return {{enlarged * enlarged, x * x, shrunk * shrunk}};
+  }
+  REDTUNE_INLINE double neutral_after(double /*first*/) const { return 0; }
+
   REDTUNE_INLINE double finish(const State& state, u64 /*count*/) const {
-    return times(square_root(state.sum()), power_of_two(state.exponent));
+    const bool tiny = is_below(state.sum[1], 0x1p-900);
+    const double outer = tiny ? state.sum[0] : state.sum[2];
+    const bool ordinary = !tiny && is_finite(state.sum[1]);
+    const double scale = tiny ? 1 / step : step;
+    return times(square_root(ordinary ? state.sum[1] : outer), ordinary ? 1 : scale);
   }
 };
 

@@ -6,32 +6,42 @@
 
 namespace redtune {
 
-// 1 / count to an ulp. Finite for a count of 0.
-REDTUNE_INLINE double share_of(double count) {
+// 1 / count to 18 bits or more. Finite for a count of 0.
+REDTUNE_INLINE double rough_share_of(double count) {
   count = plus(count, 0x1p-100);
 #ifdef __CUDA_ARCH__
   double rough;  // NOLINT(*-init-variables)
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(count));
-  const double error = fma(-count, rough, 1.0);
-  return fma(rough, fma(error, error, error), rough);
+  return rough;
 #else
   return opaque(1 / count);
 #endif
 }
 
-// total / count as a float or a double. NaN for a count of 0, whose total is 0.
+// The same to an ulp.
+REDTUNE_INLINE double share_of(double count) {
+  const double rough = rough_share_of(count);
+#ifdef __CUDA_ARCH__
+  const double error = fma(-count, rough, 1.0);
+  return fma(rough, fma(error, error, error), rough);
+#else
+  return rough;
+#endif
+}
+
+// total / count as a float or a double, times a power of two. NaN for a count of 0, whose total is 0.
 template <class F>
-REDTUNE_INLINE F per_element(double total, double count) {
+REDTUNE_INLINE F per_element(double total, double count, double factor = 1) {
 #ifdef __CUDA_ARCH__
   const double share = count == 0 ? extreme_of<double, true>() : share_of(count);
-  const double rough = total * share;
   if constexpr (is_same<F, float>) {
-    return round_to<float>(rough);
+    return round_to<float>(total * (share * factor));
   } else {
-    return is_finite(rough) ? fma(fma(-count, rough, total), share, rough) : rough;
+    const double rough = total * share;
+    return (is_finite(rough) ? fma(fma(-count, rough, total), share, rough) : rough) * factor;
   }
 #else
-  return round_to<F>(opaque(total) / opaque(count));
+  return round_to<F>(times(opaque(total) / opaque(count), factor));
 #endif
 }
 

@@ -7,6 +7,23 @@
 
 namespace redtune {
 
+// Kahan's summation, so that a thread's error does not grow with what it adds. Past an infinity the error is
+// not finite, and turns the total into NaN unless it `KeepsInfinity`.
+template <class F>
+struct KahanSum {
+  F total;
+  F excess;
+
+  template <bool KeepsInfinity>
+  REDTUNE_INLINE void add(F x) {
+    const F corrected = minus(x, excess);
+    const F next = plus(total, corrected);
+    const F error = minus(minus(next, total), corrected);
+    excess = !KeepsInfinity || is_finite(next) ? error : 0;
+    total = next;
+  }
+};
+
 // A double that is to be rounded to a float has bits to spare, and need not be `Compensated`.
 template <class S, bool Compensated = is_float<S>>
 struct Adding {
@@ -14,25 +31,18 @@ struct Adding {
   using Addend = S;  // Tells the kernels that combine is addition.
   static constexpr bool order_free = !is_float<S>;
 
-  // Kahan's summation, so that a thread's error does not grow with what it adds.
   struct Running {
-    S total;
-    S excess;
+    KahanSum<S> sum;
 
-    REDTUNE_INLINE void start(const Adding& /*op*/) { total = excess = 0; }
+    REDTUNE_INLINE void start(const Adding& /*op*/) { sum = {}; }
     REDTUNE_INLINE void add(const Adding& op, S x) {
       if constexpr (Compensated) {
-        const S corrected = minus(x, excess);
-        const S next = plus(total, corrected);
-        const S error = minus(minus(next, total), corrected);
-        // Past an infinity the error is not finite, and would turn the total into NaN.
-        excess = is_finite(next) ? error : 0;
-        total = next;
+        sum.template add<true>(x);
       } else {
-        total = op.combine(total, x);
+        sum.total = op.combine(sum.total, x);
       }
     }
-    REDTUNE_INLINE S state() const { return total; }
+    REDTUNE_INLINE S state() const { return sum.total; }
   };
 
   REDTUNE_INLINE S identity() const { return 0; }
@@ -50,6 +60,40 @@ struct Adding {
     return static_cast<S>(total_of_warp(LongInteger<2>::of(state)).half(0));
   }
 #endif
+};
+
+// Float sums side by side, which take the elements at falling scales. One that is not finite is passed
+// over for the next, so only the last must tell an infinity from NaN.
+template <class F, int Count>
+struct ParallelSums {
+  struct alignas(Count == 2 ? 2 * sizeof(F) : sizeof(F)) State {
+    F sum[Count];
+  };
+  using Addend = State;
+
+  struct Running {
+    KahanSum<F> each[Count];
+
+    REDTUNE_INLINE void start(const ParallelSums& /*op*/) { *this = {}; }
+    REDTUNE_INLINE void add(const ParallelSums& /*op*/, const State& more) {
+      REDTUNE_UNROLL
+      for (int i = 0; i < Count - 1; ++i) each[i].template add<false>(more.sum[i]);
+      each[Count - 1].template add<true>(more.sum[Count - 1]);
+    }
+    REDTUNE_INLINE State state() const {
+      State state;
+      REDTUNE_UNROLL
+      for (int i = 0; i < Count; ++i) state.sum[i] = each[i].total;
+      return state;
+    }
+  };
+
+  REDTUNE_INLINE State identity() const { return {}; }
+  REDTUNE_INLINE State combine(State a, const State& b) const {
+    REDTUNE_UNROLL
+    for (int i = 0; i < Count; ++i) a.sum[i] = plus(a.sum[i], b.sum[i]);
+    return a;
+  }
 };
 
 template <class T>

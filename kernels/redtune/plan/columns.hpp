@@ -82,7 +82,8 @@ inline Plan plan_columns(const Request& request) {
     launch.grid.x = static_cast<u32>(lesser(blocks, tiles));
     const u64 workers = lesser<u64>(blocks / launch.grid.x, request.device.max_grid.y - width);
     if (workers > 1) {
-      const u64 slice = greater<u64>(1, request.threads / divide_up(workers, column_polls));
+      const u64 slice = greater<u64>(
+          1, request.threads / divide_up(workers, column_polls(request.problem.traits.state_bytes)));
       args.collectors = static_cast<u32>(divide_up(width, slice));
       args.zeroed =
           take_zeroed(request, plan, tiles * workers * width * slot_words(problem.traits.state_bytes));

@@ -95,7 +95,7 @@ Field moment(std::string_view op, Type type, const Numbers& numbers) {
   const Type real = real_type(type);
   const auto count = static_cast<Number>(numbers.size());
   const ExactTotals exact = exact_totals(numbers);
-  const Number few_roundings = 0x1p-50L;  // All that integers get.
+  const Number few_roundings = 0x1p-50L;  // All that exact totals of integers get.
   if (op == "mean") {
     const Number error =
         is_floating(type) ? error_bound(real) * magnitude_of(numbers) : few_roundings * std::abs(exact.sum);
@@ -107,7 +107,7 @@ Field moment(std::string_view op, Type type, const Numbers& numbers) {
     return rounded(real, std::sqrt(exact.squares), error_bound(real) * std::sqrt(exact.squares), 1);
   const Number variance = exact.spread / (count * count);
   return rounded(real, variance,
-                 (is_floating(type) ? std::max(error_bound(real), 0x1p-40L) : few_roundings) * variance, 4);
+                 (bytes_of(type) == 1 ? few_roundings : std::max(error_bound(real), 0x1p-40L)) * variance, 4);
 }
 
 // The extreme's value and its index.

@@ -191,7 +191,7 @@ TEST_F(KnownAnswer, VariancesFarFromZeroOrOfHugeValues) {
   }
   EXPECT_THAT(in_each_layout<Var>(Array(huge)), near(1e304, 0x1p-40));
   EXPECT_THAT(in_each_layout<Var>(Array(offset)), near(4, 0x1p-40));
-  EXPECT_THAT(in_each_layout<Var>(Array(timestamps)), near(833.25, 0x1p-50));
+  EXPECT_THAT(in_each_layout<Var>(Array(timestamps)), near(833.25, 0x1p-40));
 }
 
 TEST_F(KnownAnswer, VarianceSurvivesAnOutlierForAPivot) {

@@ -41,7 +41,7 @@ struct JoinedOnTheHost {
         *reinterpret_cast<State*>(state.data()) =
             lift(bind_to<T>(op), opaque(values[i]), static_cast<i64>(i));
       }
-      detail::Chunk piece;
+      Chunk piece;
       piece.outputs = 1;
       piece.length = values.size();
       piece.opens = i == 0;

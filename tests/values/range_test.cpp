@@ -79,7 +79,7 @@ class WholeRange : public testing::TestWithParam<Build> {
   DeviceLimits device_;
   std::optional<harness::Modules> modules_;
   std::map<Variant, harness::Module> loaded_;
-  std::array<harness::Buffer, 5> memory_;
+  std::array<harness::DeviceBuffer, 5> memory_;
 };
 
 TEST_P(WholeRange, AgreesWithExactArithmeticInEveryLayout) {

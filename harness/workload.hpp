@@ -14,7 +14,8 @@ namespace redtune::harness {
 
 // Indexed by Memory, by Layout and by Type.
 inline constexpr std::array<std::string_view, 3> memory_names = {"device", "pinned", "pageable"};
-inline constexpr std::array<std::string_view, 4> layout_names = {"whole", "rows", "columns", "segments"};
+inline constexpr std::array<std::string_view, 5> layout_names = {"whole", "rows", "columns", "segments",
+                                                                 "tensor"};
 inline constexpr std::array<std::string_view, 12> type_names = {"f16", "bf16", "f32", "f64", "i8",  "u8",
                                                                 "i16", "u16",  "i32", "u32", "i64", "u64"};
 inline constexpr std::array<u32, 12> type_bytes = {2, 2, 4, 8, 1, 1, 2, 2, 4, 4, 8, 8};
@@ -48,7 +49,7 @@ struct Workload {
   Layout layout = Layout::whole;
   std::string op = "sum";
   Type type = Type::f32;
-  std::vector<u64> shape;  // {elements}, or {rows, columns}.
+  std::vector<u64> shape;  // {elements}, {rows, columns}, or those of a tensor.
   u64 pitch = 0;           // Elements from one row to the next; 0 for no padding.
   u32 misalign = 0;        // Elements by which the input starts past a 256-byte boundary.
   LengthLaw lengths;
@@ -61,6 +62,9 @@ struct Workload {
   std::string input_file;  // The elements to time, in place of made-up ones.
   u64 longest = 0;         // The longest segment that the caller promises; 0 for no promise.
   StressLengths stress;    // In place of `lengths`.
+  // A tensor, as in View. Its Problem may have a simpler layout, which is then the one that variants serve.
+  std::vector<i64> axes;
+  std::vector<i64> strides;
 
   bool operator==(const Workload&) const = default;
 };

@@ -139,16 +139,18 @@ inline cudaError_t check_call(const Problem& problem, const Buffers& buffers, u3
 
 template <class Op, Layout L, class T>
 Problem problem_of(const Input<L, T>& input) {
-  const auto misalignment = static_cast<u32>(reinterpret_cast<std::uintptr_t>(input.data) % vector_bytes);
-  return {L,
-          input.rows,
-          input.columns,
-          input.pitch,
-          input.offset_bytes,
-          misalignment,
-          traits_of<Bound<Op, T>, T>(),
-          0,
-          input.promised_longest};
+  Problem problem;
+  if constexpr (L != Layout::tensor) {
+    problem = {L, input.rows, input.columns, input.pitch, input.offset_bytes};
+    problem.promised_longest = input.promised_longest;
+  } else if (flaw_in(input.view).empty()) {
+    problem = redtune::problem_of(input.view);
+  } else {
+    problem.rows = ~u64{0};  // For check_input to refuse.
+  }
+  problem.misalignment_bytes = static_cast<u32>(reinterpret_cast<std::uintptr_t>(input.data) % vector_bytes);
+  problem.traits = traits_of<Bound<Op, T>, T>();
+  return problem;
 }
 
 // long long and long are different types of the same size, and programs use both.

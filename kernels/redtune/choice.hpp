@@ -46,6 +46,8 @@ inline std::string reason_for(Miss miss, const TunedRow& row, const Query& query
   const bool segments = row.layout == Layout::segments;
   const auto padding = [](u64 pitch) { return pitch == 0 ? "no padding" : "a pitch of " + text(pitch); };
   switch (miss) {
+    case Miss::layout: return "is for another layout than the one that this tensor comes to";
+    case Miss::tensor: return "is for a tensor of other extents, strides or axes";
     case Miss::gpu: return "is for " + std::string(row.gpu) + ", not " + std::string(query.gpu);
     case Miss::memory:
       return row.memory == Memory::pinned ? "is for pinned memory" : "is for pageable memory";
@@ -72,8 +74,8 @@ std::string absence_reason() {
   if constexpr (has<probe::Name, Op>) {
     int nearest = 0;
     for (const TunedRow& row : Table::rows) {
-      const bool alike[] = {std::string_view(row.op) == Op::name, row.type == type_of<T>(), row.layout == L,
-                            entry_of(row) == E};
+      const bool alike[] = {std::string_view(row.op) == Op::name, row.type == type_of<T>(),
+                            may_be(L, row.layout), entry_of(row) == E};
       nearest =
           greater<int>(nearest, std::find(std::begin(alike), std::end(alike), false) - std::begin(alike));
     }

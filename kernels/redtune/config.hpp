@@ -1,11 +1,12 @@
 // A config, and the rows of a generated header. Plain C++17 data with no CUDA in it.
 #pragma once
 
+#include "redtune/tensor.hpp"
 #include "redtune/variants.hpp"
 
 namespace redtune {
 
-enum class Layout { whole, rows, columns, segments };
+enum class Layout { whole, rows, columns, segments, tensor };
 
 // Where the input lies.
 enum class Memory { device, pinned, pageable };
@@ -66,11 +67,12 @@ struct TunedRow {
   double time_us;
   const char* origin;  // "measured" or "replayed", and the workload it was timed on
   Memory memory = Memory::device;
-  bool batch =
-      false;      // Then `rows` bounds the number of arrays, and `columns` their longest and mean length.
+  // For a batch, `rows` bounds the number of arrays, and `columns` their longest and mean length.
+  bool batch = false;
   u64 pitch = 0;  // Of the padded rows that it was tuned on; 0 if they had no padding.
   Alignment alignment = Alignment::any;
   u64 longest_segment = 0;  // The most that a call may promise; 0 if the lengths that suit it are not known.
+  Tensor tensor = {};       // A row for a tensor matches only that one.
 };
 
 }  // namespace redtune

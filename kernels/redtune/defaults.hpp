@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "redtune/plan.hpp"
+#include "redtune/tensor_defaults.hpp"
 
 namespace redtune {
 
@@ -17,6 +18,9 @@ constexpr bool is_default(Variant variant, Layout layout) {
     case Variant::columns_vector_x8:
     case Variant::columns_unaligned:
     case Variant::columns_alone_x8:
+    case Variant::tensor_scalars_x16:
+    case Variant::tensor_runs_x8:
+    case Variant::tensor_columns_x8:
     case Variant::segments_lanes:
     case Variant::segments_vectors: return serves(info(variant), layout);
     default: return false;
@@ -225,6 +229,7 @@ inline Config default_config(const Problem& problem, const DeviceLimits& device)
     case Layout::whole: return detail::default_whole(problem, device);
     case Layout::rows: return detail::default_rows(problem, device);
     case Layout::columns: return detail::default_columns(problem, device);
+    case Layout::tensor: return detail::default_tensor(problem, device);
     default: return detail::default_segments(problem, device);
   }
 }

@@ -1,6 +1,7 @@
 // The library's blocking calls, whose results are on the host. docs/host-data.md describes them.
 #pragma once
 
+#include "redtune/host/gather.hpp"
 #include "redtune/host/mailbox.hpp"
 #include "redtune/host/pipeline.hpp"
 #include "redtune/reduce.cuh"
@@ -35,16 +36,19 @@ inline cudaError_t check_on_host(const void* pointer) {
 // All that decides which launches a call of `reduce` makes on one device, but for its output.
 template <class Configs, class Op, Layout L, class T>
 auto key_of(const Op& op, const Input<L, T>& input) {
-  constexpr size_t fields = 8;
+  constexpr size_t sizes = 8;
+  constexpr size_t fields = sizes + (L == Layout::tensor ? sizeof(Tensor) / sizeof(u64) : 0);
+  const Problem problem = problem_of<Op>(input);
   std::array<u64, fields + divide_up(sizeof(Op), sizeof(u64))> key{
       reinterpret_cast<std::uintptr_t>(kernel_table<ReduceKernels<Configs, L, Op, T>>()),
       reinterpret_cast<std::uintptr_t>(input.data),
       reinterpret_cast<std::uintptr_t>(input.offsets),
-      input.rows,
-      input.columns,
-      input.pitch,
-      input.offset_bytes,
-      input.promised_longest};
+      problem.rows,
+      problem.columns,
+      problem.pitch,
+      u64{problem.offset_bytes} << 32 | static_cast<u32>(problem.layout),
+      problem.promised_longest};
+  if constexpr (L == Layout::tensor) std::memcpy(&key[sizes], &problem.tensor, sizeof(Tensor));
   if constexpr (!std::is_empty_v<Op>) std::memcpy(&key[fields], &op, sizeof(Op));
   return key;
 }
@@ -57,6 +61,13 @@ cudaError_t choose_for_host(HostTask& task, HostOptions options, Gpu*& gpu, cons
   REDTUNE_TRY(check_on_host(task.buffers.offsets));
   REDTUNE_TRY(find_memory(task.buffers.input, task.memory));
   if (task.memory == Memory::device) return cudaErrorInvalidValue;
+  if (task.problem.layout == Layout::tensor) {
+    task.read = [problem = task.problem, data = task.buffers.input](u64 first, u64 count, void* to) {
+      gather_rows(problem, data, first, count, to);
+    };
+    task.problem = as_rows(task.problem);
+    task.memory = Memory::pageable;
+  }
   task.find_kernels = [gpu](Variant variant, Kernels& kernels) {
     using Family = ReduceKernels<Table, L, Op, T, Entry::host, Unfinished<Op, T>>;
     kernels = kernel_table<Family>()[static_cast<int>(variant)];

@@ -1,9 +1,9 @@
-// What to reduce: memory in one of the four layouts. Pitches count elements.
+// What to reduce: memory in one of the five layouts. Pitches and strides count elements.
 #pragma once
 
 #include <type_traits>
 
-#include "redtune/problem.hpp"
+#include "redtune/view.hpp"
 
 namespace redtune {
 
@@ -16,6 +16,13 @@ struct Input {
   const void* offsets = nullptr;
   u32 offset_bytes = 0;
   u64 promised_longest = 0;
+};
+
+template <class T>
+struct Input<Layout::tensor, T> {
+  const T* data;
+  View view;
+  static constexpr const void* offsets = nullptr;
 };
 
 // One result.
@@ -64,6 +71,20 @@ Input<Layout::segments, T> segments(const T* data, u64 elements, const Offset* o
                                     u64 longest = 0) {
   static_assert(std::is_integral_v<Offset> && sizeof(Offset) >= 4, "offsets must be 32- or 64-bit integers");
   return {data, count, elements, elements, offsets, sizeof(Offset), longest};
+}
+
+// One result for each position along the axes that are not listed, in C order. `data` is the element whose
+// indices are all 0. If a call refuses the input, `flaw_in(input.view)` says why.
+template <class T>
+Input<Layout::tensor, T> tensor(const T* data, const Numbers& shape, const Numbers& strides,
+                                const Numbers& axes) {
+  return {data, {shape, strides, axes}};
+}
+
+// Of a contiguous array in C order.
+template <class T>
+Input<Layout::tensor, T> tensor(const T* data, const Numbers& shape, const Numbers& axes) {
+  return {data, {shape, {}, axes}};
 }
 
 }  // namespace redtune

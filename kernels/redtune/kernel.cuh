@@ -7,6 +7,7 @@
 #include "redtune/layouts/rows.cuh"
 #include "redtune/layouts/segments.cuh"
 #include "redtune/layouts/spans.cuh"
+#include "redtune/layouts/tensor.cuh"
 #include "redtune/operators.hpp"
 
 namespace redtune {
@@ -27,8 +28,14 @@ REDTUNE_DEVICE void require_device_members(const Op& op, T x, const WidestPack<T
   static_cast<void>(state);
 }
 
+// A struct, so that the condition stays out of a kernel's mangled name.
+template <Variant V>
+struct ArgsFor : Choose<reads_tensors(variant_row<V>.load), TensorArgs, Args> {};
+template <Variant V>
+using ArgsOf = typename ArgsFor<V>::Type;
+
 template <Variant V, Stage S, class T, class Op>
-REDTUNE_DEVICE void run_variant(const Args& args, const Op& op, Block block) {
+REDTUNE_DEVICE void run_variant(const ArgsOf<V>& args, const Op& op, Block block) {
   static_cast<void>(&require_device_members<T, Op>);
   constexpr Load load = variant_row<V>.load;
   constexpr int unroll = variant_row<V>.unroll;
@@ -48,6 +55,8 @@ REDTUNE_DEVICE void run_variant(const Args& args, const Op& op, Block block) {
     reduce_columns_alone<unroll, T>(args, op, block);
   } else if constexpr (load == Load::segment_words || load == Load::segment_vectors) {
     reduce_segments<load == Load::segment_vectors, T>(args, op, block);
+  } else if constexpr (reads_tensors(load)) {
+    reduce_tensor<load, unroll, T>(args, op, block);
   } else {
     reduce_span<load, unroll, combine, variant_row<V>.finish, T>(args, op, block);
   }
@@ -66,7 +75,7 @@ inline constexpr int bounding_threads =
 
 template <Variant V, Stage S, class Op, class T>
 __global__ void __launch_bounds__((detail::bounding_threads<V, Bound<Op, T>>))
-    reduce_kernel(Args args, Op op) {
+    reduce_kernel(detail::ArgsOf<V> args, Op op) {
   const detail::Block block = detail::this_block();
   static_assert(is_power_of_two(sizeof(T)) && sizeof(T) <= 8 && alignof(T) == sizeof(T),
                 "an element must have 1, 2, 4 or 8 bytes, and be aligned to its size");

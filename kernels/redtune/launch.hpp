@@ -83,7 +83,7 @@ inline cudaError_t enqueue(const Plan& plan, const Kernels& kernels, const void*
   const auto launch_stage = [&](Stage stage, const void* function) {
     for (const Launch& launch : plan.launches) {
       if (launch.stage != stage) continue;
-      void* parameters[] = {const_cast<Args*>(&launch.args), const_cast<void*>(op)};  // Only read.
+      void* parameters[] = {const_cast<TensorArgs*>(&launch.args), const_cast<void*>(op)};  // Only read.
       REDTUNE_TRY(launch_kernel(function, launch, parameters, side.at(stream, launch.stream)));
     }
     return cudaSuccess;

@@ -1,8 +1,10 @@
 // The table of built-in operators. operator.hpp says what an operator is.
 #pragma once
 
+#include "redtune/operators/absmax.hpp"
 #include "redtune/operators/extremes.hpp"
 #include "redtune/operators/mean.hpp"
+#include "redtune/operators/meanvar.hpp"
 #include "redtune/operators/norm.hpp"
 #include "redtune/operators/sums.hpp"
 #include "redtune/operators/variance.hpp"
@@ -28,7 +30,9 @@ using ArgMaxOf = ArgExtremeOf<T, true>;
   ROW(ArgMax, "argmax", "The highest element and its first index; the first NaN wins") \
   ROW(Mean, "mean", "f32 for f16, bf16 and f32; else f64")                             \
   ROW(Var, "var", "The variance, dividing by n; typed as the mean")                    \
-  ROW(Norm, "norm", "The L2 norm; typed as the mean")
+  ROW(Norm, "norm", "The L2 norm; typed as the mean")                                  \
+  ROW(MeanVar, "meanvar", "The mean and the variance, in one pass")                    \
+  ROW(AbsMax, "absmax", "The largest magnitude, unsigned for integers; NaN if there is one")
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define REDTUNE_ROW(Name, text, summary)      \

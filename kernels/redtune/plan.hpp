@@ -6,10 +6,12 @@
 #include "redtune/plan/rows.hpp"
 #include "redtune/plan/segments.hpp"
 #include "redtune/plan/spans.hpp"
+#include "redtune/plan/tensor.hpp"
 
 namespace redtune {
 
 constexpr bool serves(const VariantInfo& variant, Layout layout) {
+  if (reads_tensors(variant.load)) return layout == Layout::tensor;
   switch (variant.load) {
     case Load::row_lanes:
     case Load::row_scalars:
@@ -52,6 +54,9 @@ inline std::string block_refusal(Dim3 block, const DeviceLimits& device) {
 inline u64 needed_shared_bytes(const VariantInfo& variant, Dim3 block, const Problem& problem) {
   const u64 threads = volume(block);
   const OperatorTraits& traits = problem.traits;
+  if (reads_tensors(variant.load))
+    return threads * thread_outputs(variant.load, traits.element_bytes, traits.state_bytes) *
+           traits.state_bytes;
   switch (variant.load) {
     case Load::bulk: return u64{2} * detail::bulk_stage_bytes(variant, static_cast<u32>(threads));
     case Load::row_tile:
@@ -104,6 +109,7 @@ inline Plan plan_layout(const Request& request) {
   if (output_count(request.problem) == 0) return {};
   switch (request.problem.layout) {
     case Layout::whole: return plan_whole(request);
+    case Layout::tensor: return plan_tensor(request);
     case Layout::columns:
       return request.variant.finish == Finish::none ? plan_columns_alone(request) : plan_columns(request);
     case Layout::segments:

@@ -18,6 +18,7 @@ struct OperatorTraits {
 // | rows     | rows                      | length of a row          | rows    |
 // | columns  | length of a column        | columns                  | columns |
 // | segments | segments                  | elements in all segments | rows    |
+// | tensor   | outputs                   | elements of an output    | rows    |
 struct Problem {
   Layout layout = Layout::whole;
   u64 rows = 1;
@@ -27,8 +28,9 @@ struct Problem {
   u32 misalignment_bytes = 0;  // The input's address modulo 16.
   OperatorTraits traits;
   u64 longest_segment = 0;  // 0 if not known. It changes no launch, only the plan's estimate of them.
-  u64 promised_longest =
-      0;  // The caller's word on it, or 0. It guides the choice of a config, and no kernel.
+  // The caller's word on the longest segment, or 0. It guides the choice of a config, and no kernel.
+  u64 promised_longest = 0;
+  Tensor tensor = {};
 };
 
 // 0 if there is no padding between rows.
@@ -53,9 +55,14 @@ constexpr u64 element_count(const Problem& problem) {
   return problem.layout == Layout::segments ? problem.columns : problem.rows * problem.columns;
 }
 
-// The bytes that any kernel must read: the elements, and the offsets of segments.
+// The bytes that any kernel must read: the elements, and the offsets of segments. What is broadcast counts
+// once.
 constexpr u64 read_bytes(const Problem& problem) {
-  return element_count(problem) * problem.traits.element_bytes + (problem.rows + 1) * problem.offset_bytes;
+  u64 elements = element_count(problem);
+  for (u32 i = 0; i < problem.tensor.count; ++i) {
+    if (problem.tensor.at[i].stride == 0) elements /= problem.tensor.at[i].extent;
+  }
+  return elements * problem.traits.element_bytes + (problem.rows + 1) * problem.offset_bytes;
 }
 
 constexpr u64 written_bytes(const Problem& problem) {

@@ -55,11 +55,16 @@ constexpr Entry entry_of(const TunedRow& row) {
   return row.memory == Memory::device ? Entry::device : Entry::host;
 }
 
+// Whether an input of layout `given` can come to a problem of layout `found`.
+constexpr bool may_be(Layout given, Layout found) {
+  return given == found || (given == Layout::tensor && found != Layout::segments);
+}
+
 // Whether a row is for this call, layout, operator and type. A variant that finishes on the host never is.
 template <Layout L, class Op, class T, Entry E = Entry::device>
 constexpr bool is_for(const TunedRow& row) {
   if constexpr (has<probe::Name, Op>) {
-    return row.layout == L && row.type == type_of<T>() && std::string_view(row.op) == Op::name &&
+    return may_be(L, row.layout) && row.type == type_of<T>() && std::string_view(row.op) == Op::name &&
            entry_of(row) == E && info(row.config.variant).finish != Finish::host;
   } else {
     return false;
@@ -81,11 +86,15 @@ constexpr bool any_row([[maybe_unused]] Visit visit) {
 template <class Configs, Layout L, class Op, class T, Entry E = Entry::device>
 constexpr bool is_needed(Variant variant, Stage stage) {
   if (E == Entry::batch && stage == Stage::partials) return false;
-  // Only `reduce` shows its kernels any padding.
-  const bool unused = E != Entry::device && variant == Variant::pitched;
-  if (stage == Stage::main && is_default(variant, L) && !unused) return true;
+  // Only `reduce` shows its kernels any padding or strides.
+  const bool unused =
+      E != Entry::device && (variant == Variant::pitched || reads_tensors(info(variant).load));
+  for (const Layout layout : {L, Layout::whole, Layout::rows, Layout::columns}) {
+    if (stage == Stage::main && may_be(L, layout) && is_default(variant, layout) && !unused) return true;
+  }
   return any_row<Configs, L, Op, T, E>([=](const TunedRow& row) {
-    return row.config.variant == variant && (stage == Stage::main || has_partials_stage(row.config, L));
+    return row.config.variant == variant &&
+           (stage == Stage::main || has_partials_stage(row.config, row.layout));
   });
 }
 
@@ -109,8 +118,10 @@ constexpr u64 longest_allowed(const TunedRow& row) {
 
 // Why a row that is for a call does not match it. A later cause means a nearer miss.
 enum class Miss {
+  layout,
   gpu,
   memory,
+  tensor,
   rows,
   columns,
   mean_length,
@@ -123,8 +134,10 @@ enum class Miss {
 
 constexpr Miss miss_of(const TunedRow& row, const Query& query) {
   const Problem& problem = query.problem;
+  if (!row.batch && row.layout != problem.layout) return Miss::layout;
   if (query.gpu != row.gpu) return Miss::gpu;
   if (query.memory != row.memory) return Miss::memory;
+  if (!(row.tensor == problem.tensor)) return Miss::tensor;
   if (!contains(row.rows, problem.rows)) return Miss::rows;
   if (!contains(row.columns, problem.columns)) return Miss::columns;
   if (row.batch && !contains(row.columns, query.mean_length)) return Miss::mean_length;

@@ -25,6 +25,9 @@ enum class Load {
   segment_vectors,
   segment_lanes,
   segment_scalars,
+  tensor_scalars,
+  tensor_runs,
+  tensor_columns,
 };
 
 // How a block's threads become one state (combine/).
@@ -67,7 +70,13 @@ enum class Finish { none, relaunch, host, atomic, ticket, tagged, collector, coo
   ROW(segments_words,       segment_words,    1, shuffle,     tagged,      75, "Equal shares a block; a lane a short segment")        \
   ROW(segments_vectors,     segment_vectors,  1, shuffle,     tagged,      75, "The same with 16-byte reads, for longer segments")    \
   ROW(segments_lanes,       segment_lanes,    4, shuffle,     none,        75, "x threads a segment; for even lengths only")          \
-  ROW(segments_scalars,     segment_scalars,  4, shuffle,     none,        75, "The same with scalar loads, for short segments")
+  ROW(segments_scalars,     segment_scalars,  4, shuffle,     none,        75, "The same with scalar loads, for short segments")     \
+  ROW(tensor_scalars,       tensor_scalars,   8, sequential,  tagged,      75, "Any axes and strides, an element a load")             \
+  ROW(tensor_scalars_x16,   tensor_scalars,  16, sequential,  tagged,      75, "The same with sixteen loads a thread")                \
+  ROW(tensor_runs,          tensor_runs,      4, sequential,  tagged,      75, "16-byte loads along a contiguous reduced axis")       \
+  ROW(tensor_runs_x8,       tensor_runs,      8, sequential,  tagged,      75, "The same with eight loads a thread")                  \
+  ROW(tensor_columns,       tensor_columns,   4, sequential,  tagged,      75, "Vector loads along a contiguous kept axis")           \
+  ROW(tensor_columns_x8,    tensor_columns,   8, sequential,  tagged,      75, "The same with eight loads a thread")
 // clang-format on
 
 #define REDTUNE_ROW(name, ...) name,

@@ -46,6 +46,9 @@ inline void __syncwarp() { redtune::simt::exchange(0); }
 inline void __threadfence() {}
 inline void __nanosleep(unsigned tries) { redtune::simt::nap(tries); }
 inline float __fdividef(float a, float b) { return a / b; }
+inline std::uint64_t __umul64hi(std::uint64_t a, std::uint64_t b) {
+  return static_cast<std::uint64_t>(__uint128_t{a} * b >> 64);
+}
 inline int __popc(unsigned bits) { return std::popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "redtune/args.hpp"
 #include "redtune/problem.hpp"
+#include "redtune/tensor_args.hpp"
 
 namespace redtune {
 
@@ -28,7 +28,7 @@ struct Launch {
   u32 shared_bytes = 0;
   u32 cluster_blocks = 0;  // 0 for no cluster.
   bool cooperative = false;
-  Args args{};
+  TensorArgs args{};  // Other kernels take only its Args.
 };
 
 struct Plan {

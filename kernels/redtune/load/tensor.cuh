@@ -1,0 +1,107 @@
+// Folds one thread's batches of a tensor. Dividing a batch's number into its digits is the costly part, so
+// each batch has many loads.
+#pragma once
+
+#include "redtune/load/columns.cuh"
+#include "redtune/load/span.cuh"
+#include "redtune/tensor_args.hpp"
+
+namespace redtune::detail {
+
+struct Location {
+  u64 offset_bytes;  // Wraps where a stride is negative.
+  u64 place;
+  u64 along_batch;  // The value of TensorArgs::batch_digit.
+};
+
+// Where the number with digits [first, end) lies.
+REDTUNE_DEVICE Location locate(const TensorArgs& args, u32 first, u32 end, u64 number) {
+  Location location{};
+  REDTUNE_NO_UNROLL
+  for (u32 i = first; i < end; ++i) {
+    const Digit& digit = args.digits[i];
+    u64 value = number;
+    if (i + 1 < end) {
+      // The quotient may be one too low.
+      number = __umul64hi(number, digit.reciprocal);
+      value -= number * digit.extent;
+      if (value >= digit.extent) {
+        value -= digit.extent;
+        ++number;
+      }
+    }
+    location.offset_bytes += value * static_cast<u64>(digit.stride_bytes);
+    location.place += value * digit.place_step;
+    if (i == args.batch_digit) location.along_batch = value;
+  }
+  return location;
+}
+
+template <class T, int N>
+REDTUNE_DEVICE Pack<T, N> pack_of(const T (&elements)[N]) {
+  using Packed = Pack<T, N>;
+  Packed pack{};
+  REDTUNE_UNROLL
+  for (u32 i = 0; i < N; ++i) {
+    if constexpr (Packed::packed) {
+      pack.unit[i / Packed::per_unit] |= u32{bit_cast<typename Packed::Bits>(elements[i])}
+                                         << i % Packed::per_unit * 8 * sizeof(T);
+    } else {
+      pack.unit[i] = elements[i];
+    }
+  }
+  return pack;
+}
+
+// The state of a pack's first `count` elements.
+template <class Op, class T, int N>
+REDTUNE_DEVICE StateOf<Op> fold_first(const Op& op, const Pack<T, N>& pack, u32 count, i64 index, i64 step) {
+  Accumulator<Op, T, N, false> accumulator;
+  accumulator.start(op);
+  if (count < N) return fold_last(op, accumulator, pack, count, index, step);
+  accumulator.add(op, pack, index, step);
+  return accumulator.state(step);
+}
+
+// Takes every `step`th batch of the outputs at `address`, from `batch` on. Indices rise within a batch but
+// not from one to the next, so each batch has an accumulator of its own.
+template <Load L, int Unroll, class T, class Op, u32 Owned>
+REDTUNE_DEVICE void fold_batches(const TensorArgs& args, const Op& op, u64 address, u64 batch, u64 step,
+                                 StateOf<Op> (&states)[Owned]) {
+  constexpr int n = L == Load::tensor_runs ? pack_elements(sizeof(T)) : Owned;
+  using Unit = Either<L == Load::tensor_scalars, T, Pack<T, n>>;
+  Running<Op> running[Owned];
+  REDTUNE_UNROLL
+  for (auto& one : running) one.start(op);
+  REDTUNE_NO_UNROLL
+  for (; batch < args.batches; batch += step) {
+    const Location at = locate(args, args.kept_digits, args.digit_count, batch);
+    const u32 count = args.batch_loads - (at.along_batch < args.full_batches ? 0 : 1);
+    const auto index = static_cast<i64>(at.place);
+    const auto index_step = static_cast<i64>(args.load_index_step);
+    Unit loaded[Unroll];
+    u64 next = address + at.offset_bytes;
+    REDTUNE_UNROLL
+    for (u32 i = 0; i < Unroll; ++i, next += static_cast<u64>(args.load_stride_bytes))
+      loaded[i] = load_if(at_address<Unit>(next), i < count);
+
+    if constexpr (L == Load::tensor_scalars) {
+      running[0].add(op, fold_first(op, pack_of(loaded), count, index, index_step));
+    } else if constexpr (L == Load::tensor_columns) {
+      REDTUNE_UNROLL
+      for (u32 c = 0; c < Owned; ++c)
+        running[c].add(op, fold_first(op, column_of(loaded, c), count, index, index_step));
+    } else {
+      Accumulator<Op, T, n, false> accumulator;
+      accumulator.start(op);
+      add_packs(
+          op, accumulator, loaded, [&](u32 i) { return i == 0 || i < count; },
+          [&](u32 i) { return index + i * index_step; });
+      running[0].add(op, accumulator.state(1));
+    }
+  }
+  REDTUNE_UNROLL
+  for (u32 c = 0; c < Owned; ++c) states[c] = running[c].state();
+}
+
+}  // namespace redtune::detail

@@ -22,6 +22,13 @@ inline cudaError_t explain_empty(Choice& choice) {
   return cudaSuccess;
 }
 
+// As check_input, but a tensor's flaw is named.
+template <Layout L, class T>
+cudaError_t explain_input(const Input<L, T>& input, const Problem& problem, Choice& choice) {
+  if constexpr (L == Layout::tensor) choice = {{}, nullptr, flaw_in(input.view)};
+  return check_input(problem, {input.data, input.offsets});
+}
+
 }  // namespace detail
 
 // For reduce and reduce_to_host.
@@ -29,7 +36,7 @@ template <class Configs = Defaults, class Op, Layout L, class T, class Table = d
 cudaError_t explain(const Op& /*op*/, const Input<L, T>& input, Choice& choice) {
   const Problem problem = detail::problem_of<Op>(input);
   const Buffers buffers{input.data, input.offsets};
-  REDTUNE_TRY(detail::check_input(problem, buffers));
+  REDTUNE_TRY(detail::explain_input(input, problem, choice));
   if (output_count(problem) == 0) return detail::explain_empty(choice);
   detail::Gpu* gpu = nullptr;
   REDTUNE_TRY(detail::Gpu::current(gpu));
@@ -44,7 +51,7 @@ cudaError_t explain_from_host(const Op& /*op*/, const Input<L, T>& input, Choice
   detail::HostTask task;
   task.problem = detail::problem_of<Op>(input);
   task.buffers = {input.data, input.offsets};
-  REDTUNE_TRY(detail::check_input(task.problem, task.buffers));
+  REDTUNE_TRY(detail::explain_input(input, task.problem, choice));
   if (output_count(task.problem) == 0) return detail::explain_empty(choice);
   detail::Gpu* gpu = nullptr;
   const TunedRow* row = nullptr;

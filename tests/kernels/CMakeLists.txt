@@ -6,10 +6,18 @@ add_library(redtune_test_emulator STATIC emulate.cpp simt.cpp)
 target_link_libraries(redtune_test_emulator PUBLIC redtune_test_cases)
 
 redtune_test(kernel_tests SOURCES *_test.cpp LIBRARIES redtune_test_emulator GTest::gmock)
-# A misaligned load faults on a GPU, so it has to here.
-target_compile_options(kernel_tests PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error)
-# Without this, g++ 12 calls a null initializer for `extern __shared__`.
-target_compile_options(kernel_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
+
+# Under AddressSanitizer, even a stray read whose value is thrown away is caught.
+redtune_test(sanitized_kernel_tests SOURCES sanitized/*.cpp emulate.cpp simt.cpp LIBRARIES redtune_test_cases)
+target_compile_options(sanitized_kernel_tests PRIVATE -fsanitize=address)
+target_link_options(sanitized_kernel_tests PRIVATE -fsanitize=address)
+
+foreach(program IN ITEMS kernel_tests sanitized_kernel_tests)
+  # A misaligned load faults on a GPU, so it has to here.
+  target_compile_options(${program} PRIVATE -fsanitize=alignment -fsanitize-undefined-trap-on-error)
+  # Without this, g++ 12 calls a null initializer for `extern __shared__`.
+  target_compile_options(${program} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-extern-tls-init>)
+endforeach()
 
 # The oldest architecture, the first with asynchronous copies, and the newest, which takes sm_90's branches.
 redtune_known_architectures(known ${CMAKE_CUDA_COMPILER})

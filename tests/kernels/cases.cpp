@@ -238,9 +238,14 @@ Number load_number(Type type, const std::byte* address) {
 }
 
 std::string describe(const Problem& problem) {
-  return fmt::format("{} {}x{}, pitch {}, {} bytes past alignment, offsets of {} bytes",
-                     harness::name_of(problem.layout), problem.rows, problem.columns, problem.pitch,
-                     problem.misalignment_bytes, problem.offset_bytes);
+  std::string layout(harness::name_of(problem.layout));
+  for (u32 i = 0; i < problem.tensor.count; ++i) {
+    const Dimension& one = problem.tensor.at[i];
+    layout +=
+        fmt::format(" ({} {} by {})", i < problem.tensor.kept ? "keep" : "reduce", one.extent, one.stride);
+  }
+  return fmt::format("{} {}x{}, pitch {}, {} bytes past alignment, offsets of {} bytes", layout, problem.rows,
+                     problem.columns, problem.pitch, problem.misalignment_bytes, problem.offset_bytes);
 }
 
 std::string describe(const Case& test) {

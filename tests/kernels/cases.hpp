@@ -69,6 +69,14 @@ struct Case {
   std::vector<u64> offsets;
   Values values = Values::wide;
   Bytes input;  // From the first element to the last, with any padding between them.
+  // For a view: where its first element is in `input`, and how many elements past that each output starts,
+  // and each element of an output.
+  u64 origin_bytes = 0;
+  std::vector<i64> view_outputs;
+  std::vector<i64> view_elements;
+
+  // Where `input` has to start for the problem's misalignment.
+  u64 shift_bytes() const { return (problem.misalignment_bytes - origin_bytes) % vector_bytes; }
 };
 
 // A shape of about `limit` elements at most. It has no offsets or input yet.

@@ -10,6 +10,7 @@
 #include "redtune/defaults.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/reference.hpp"
+#include "tests/kernels/views.hpp"
 
 namespace redtune::test {
 namespace {
@@ -79,6 +80,7 @@ bool is_quick(const Plan& plan, const Config& config, const Problem& problem) {
   for (const Launch& launch : plan.launches) threads += volume(launch.grid) * volume(launch.block);
   const Dim3 block = config.block;
   u64 steps = problem.layout == Layout::segments ? 0 : problem.rows * block.x;
+  if (problem.layout == Layout::tensor) steps = problem.rows * block.y * block.z;
   if (problem.layout == Layout::columns) steps = problem.columns * block.y * block.z;
   return threads <= max_threads && steps <= max_elements;
 }
@@ -92,13 +94,13 @@ std::string emulate(const Emulated& kernel, const Config& config, const Case& te
   if (!sizes.refusal.empty()) return sizes.refusal;
   const bool judged = has_good_offsets(test);
   const u64 skipped = judged && order == simt::Order::falling ? elements_before(problem) : 0;
-  const Guarded input(test.input, problem.misalignment_bytes);
+  const Guarded input(test.input, test.shift_bytes());
   const Guarded offsets(offset_bytes(test, skipped), problem.offset_bytes);
   const Guarded output(poisoned(written_bytes(problem)), lesser(problem.traits.result_bytes, 8U));
   const Guarded partials(poisoned(sizes.partials_bytes));
   const Guarded zeroed{Bytes(sizes.zeroed_bytes)};
-  const void* first =
-      test.input.empty() ? detail::advance(nullptr, problem.misalignment_bytes) : input.bytes().data();
+  const void* first = test.input.empty() ? detail::advance(nullptr, problem.misalignment_bytes)
+                                         : &input.bytes()[test.origin_bytes];
   const Buffers buffers{detail::advance(first, 0 - skipped * problem.traits.element_bytes),
                         offsets.bytes().data(), output.bytes().data(), partials.bytes().data(),
                         zeroed.bytes().data()};
@@ -156,13 +158,17 @@ std::string emulate_random(const Emulated& kernel, u64 count) {
     if (tries == 1000 * count) return "the plan refuses nearly every case of " + subject.op;
     const auto layout = static_cast<Layout>(random.below(4));
     const DeviceLimits device = random.among({sm_90, small_device});
-    const Problem problem = random_problem(random, layout, subject.traits, max_elements);
+    std::optional<Case> of_view;
+    if (serves(info(kernel.variant), Layout::tensor))
+      of_view = random_case(random, subject, random_view(random, 1500));
+    const Problem problem =
+        of_view ? of_view->problem : random_problem(random, layout, subject.traits, max_elements);
     const Config config =
         random.one_in(8) ? default_config(problem, device) : random_config(random, kernel.variant, problem);
     const Plan plan = make_plan(config, problem, device);
     if (config.variant != kernel.variant || !plan.refusal.empty() || !is_quick(plan, config, problem))
       continue;
-    const Case test = random_case(random, subject, problem);
+    const Case test = of_view ? *of_view : random_case(random, subject, problem);
     const auto order = ++done % 2 == 0 ? simt::Order::rising : simt::Order::falling;
     const std::string fault = emulate(kernel, config, test, device, order);
     if (!fault.empty()) return fault + "\n  " + describe(test) + "\n  " + describe(config);

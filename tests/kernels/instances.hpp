@@ -10,18 +10,15 @@
 #include "redtune/kernel.cuh"
 #include "redtune/traits.hpp"
 
-// Chooses which operator goes with which type. Ten builds, 0 to 9, try all pairs on the layouts' variants.
-#ifndef REDTUNE_TEST_ROTATION
-#define REDTUNE_TEST_ROTATION 0
-#endif
-
 namespace redtune::test {
 
 template <Variant V, class Op, class T>
 Emulated emulated() {
   using Bound = Bound<Op, T>;
   Emulated kernel{V, Op::name, type_of<T>(), traits_of<Bound, T>()};
-  kernel.main = [](const Args& args) { reduce_kernel<V, Stage::main, Op, T>(args, {}); };
+  kernel.main = [](const Args& args) {
+    reduce_kernel<V, Stage::main, Op, T>(static_cast<const detail::ArgsOf<V>&>(args), {});
+  };
   if constexpr (serves(info(V), Layout::whole)) {
     kernel.partials = [](const Args& args) { reduce_kernel<V, Stage::partials, Op, T>(args, {}); };
   }
@@ -42,8 +39,7 @@ void expect_right(u64 cases) {
 template <Variant V, int Step>
 void expect_right_on_pair(u64 cases) {
   constexpr int variant = static_cast<int>(V);
-  expect_right<V, OperatorAt<variant * 3 + Step + REDTUNE_TEST_ROTATION>, TypeAt<variant * 4 + Step * 5>>(
-      cases);
+  expect_right<V, OperatorAt<variant * 3 + Step>, TypeAt<variant * 4 + Step * 5>>(cases);
 }
 
 // All pairs on all variants would take too long to compile. Twelve in a row have every operator and type.

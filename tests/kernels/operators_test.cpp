@@ -135,7 +135,7 @@ TEST(Operators, VarianceIsStable) {
 TEST(Operators, MomentsAreExactEnoughOverEachTypesWholeRange) {
   Random random(14);
   for (const Subject& subject : all_subjects()) {
-    if (subject.op != "mean" && subject.op != "var" && subject.op != "norm") continue;
+    if (!subject.op.starts_with("mean") && subject.op != "var" && subject.op != "norm") continue;
     for (u64 i = 0; i < rounds(150) && !HasFailure(); ++i) {
       const Values values = random.among({Values::one_magnitude, Values::many_magnitudes, Values::last_bits});
       const u64 count = random.extent(i % 16 == 0 ? 3000 : 40);

@@ -42,6 +42,11 @@ Numbers elements_of(const Case& test, u64 output) {
       numbers.push_back(load_number(test.subject.type, &test.input.at((first + i * step) * bytes)));
     }
   };
+  if (!test.view_outputs.empty()) {
+    for (const i64 element : test.view_elements)
+      take(test.origin_bytes / bytes + test.view_outputs.at(output) + element, 1, 0);
+    return numbers;
+  }
   switch (problem.layout) {
     case Layout::whole:
       for (u64 row = 0; row < problem.rows; ++row) take(row * problem.pitch, problem.columns, 1);
@@ -110,6 +115,24 @@ Field moment(std::string_view op, Type type, const Numbers& numbers) {
                  (bytes_of(type) == 1 ? few_roundings : std::max(error_bound(real), 0x1p-40L)) * variance, 4);
 }
 
+// The mean comes from the variance's sums, so it has the variance's bound on the scale of the spread.
+std::vector<Field> mean_and_variance(Type type, const Numbers& numbers) {
+  Field mean = moment("mean", type, numbers);
+  Field variance = moment("var", type, numbers);
+  variance.offset_bytes = bytes_of(variance.type);
+  const Number deviation = std::sqrt(exact_totals(numbers).spread) / numbers.size();
+  mean.tolerance += std::max(error_bound(mean.type), 0x1p-40L) * (std::abs(mean.value) + deviation);
+  if (std::isnan(variance.value)) mean.value = NAN;
+  return {mean, variance};
+}
+
+Field largest_magnitude(Type type, const Numbers& numbers) {
+  Number largest = 0;
+  for (const Number x : numbers) largest = std::isnan(x) || std::abs(x) > largest ? std::abs(x) : largest;
+  const bool is_signed = !is_floating(type) && !is_unsigned(type);
+  return {static_cast<Type>(static_cast<int>(type) + (is_signed ? 1 : 0)), 0, largest};
+}
+
 // The extreme's value and its index.
 std::vector<Field> extreme(Type type, const Numbers& numbers, bool highest) {
   auto found = std::ranges::find_if(numbers, [](Number x) { return std::isnan(x); });
@@ -136,6 +159,8 @@ std::vector<Field> expected(const Case& test, const Numbers& numbers) {
   if (op == "minmax") {
     return {extreme(type, numbers, false)[0], {type, bytes_of(type), extreme(type, numbers, true)[0].value}};
   }
+  if (op == "absmax") return {largest_magnitude(type, numbers)};
+  if (op == "meanvar") return mean_and_variance(type, numbers);
   return {moment(op, type, numbers)};
 }
 

@@ -9,6 +9,8 @@ void expect_variant_right() {
   constexpr VariantInfo variant = info(V);
   if constexpr (variant.finish == Finish::cooperative || variant.finish == Finish::cluster) {
     GTEST_SKIP() << "its blocks run at the same time, which takes a GPU";
+  } else if constexpr (reads_tensors(variant.load)) {  // sanitized/ has more.
+    expect_right_on_pairs<V, 1>(20);
   } else if constexpr (V == Variant::atomic_element) {  // Only states that one atomic can hold.
     expect_right<V, Sum, double>(20);
     expect_right<V, Count, std::int8_t>(20);

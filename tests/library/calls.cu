@@ -100,6 +100,13 @@ const std::vector<Call>& compiled_calls() {
   return calls;
 }
 
+cudaError_t reduce_view(const std::string& op, const View& view, const Buffers& buffers,
+                        Workspace& workspace) {
+  const auto input = tensor(static_cast<const float*>(buffers.input), view.shape, view.strides, view.axes);
+  if (op == "sum") return reduce(Sum{}, input, static_cast<float*>(buffers.output), workspace);
+  return reduce(ArgMax{}, input, static_cast<ArgResult<float>*>(buffers.output), workspace);
+}
+
 u32 compiled_architecture(u32 architecture) {
   u32 newest = 0;
 #ifdef __CUDA_ARCH_LIST__

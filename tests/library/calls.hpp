@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "redtune/view.hpp"
 #include "redtune/workspace.hpp"
 
 namespace redtune::test {
@@ -21,6 +22,10 @@ struct Call {
 
 // Every operator and every type is among them, though not every pair.
 const std::vector<Call>& compiled_calls();
+
+// The sum or the argmax of floats.
+cudaError_t reduce_view(const std::string& op, const View& view, const Buffers& buffers,
+                        Workspace& workspace);
 
 // The newest architecture, of those that the calls were compiled for, that this one can run.
 u32 compiled_architecture(u32 architecture);

@@ -70,7 +70,7 @@ Bytes DeviceBytes::read() const {
 DeviceCase::DeviceCase(Case test, Tuning tuning)
     : test_(std::move(test)),
       reduce_(find_call(test_.subject, tuning)),
-      input_(test_.input.size(), test_.problem.misalignment_bytes),
+      input_(test_.input.size(), test_.shift_bytes()),
       offsets_(test_.offsets.size() * test_.problem.offset_bytes),
       output_(written_bytes(test_.problem)) {
   offsets_.write(offset_bytes(test_));

@@ -51,7 +51,7 @@ class DeviceCase {
  public:
   explicit DeviceCase(Case test, Tuning tuning = Tuning::defaults);
 
-  Buffers buffers() const { return {input_.data(), offsets_.data(), output_.data()}; }
+  Buffers buffers() const { return {input_.data() + test_.origin_bytes, offsets_.data(), output_.data()}; }
   void enqueue(Workspace& workspace, cudaStream_t stream = nullptr) const;
   // New values at the same addresses.
   void renew(Random& random);

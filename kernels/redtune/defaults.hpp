@@ -76,7 +76,8 @@ inline Config default_span(const Problem& problem, const DeviceLimits& device) {
   if (one_trip <= (state_bytes > 8 ? 512 : 1024)) {
     return span_config(problem, greater(static_cast<u32>(one_trip), default_threads));
   }
-  return span_config(problem, read_bytes(problem) < 64 * busy_threads(device) ? default_threads : 512);
+  const u64 many_bytes = (state_bytes > 16 ? 32 : 64) * busy_threads(device);
+  return span_config(problem, read_bytes(problem) < many_bytes ? default_threads : 512);
 }
 
 inline Config default_whole(const Problem& problem, const DeviceLimits& device) {

@@ -63,18 +63,19 @@ REDTUNE_DEVICE void run_variant(const ArgsOf<V>& args, const Op& op, Block block
 }
 
 // A bound of 1024 threads holds the compiler to 64 registers, and 0 is no bound. The segments kernel overlaps
-// its copies with its arithmetic only by having many blocks resident.
-template <Variant V, class Op>
+// its copies with its arithmetic only by having many blocks resident. With a wider state,
+// keeping to that costs more than it gains.
+template <Variant V, class Op, class T>
 inline constexpr int bounding_threads =
     (variant_row<V>.load == Load::segment_words || variant_row<V>.load == Load::segment_vectors) &&
-            sizeof(StateOf<Op>) <= 12
+            sizeof(StateOf<Op>) <= (sizeof(T) < 8 ? 32 : 16)
         ? 1024
         : 0;
 
 }  // namespace detail
 
 template <Variant V, Stage S, class Op, class T>
-__global__ void __launch_bounds__((detail::bounding_threads<V, Bound<Op, T>>))
+__global__ void __launch_bounds__((detail::bounding_threads<V, Bound<Op, T>, T>))
     reduce_kernel(detail::ArgsOf<V> args, Op op) {
   const detail::Block block = detail::this_block();
   static_assert(is_power_of_two(sizeof(T)) && sizeof(T) <= 8 && alignof(T) == sizeof(T),

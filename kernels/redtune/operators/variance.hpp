@@ -2,7 +2,7 @@
 #pragma once
 
 #include "redtune/operator.hpp"
-#include "redtune/operators/packed.hpp"
+#include "redtune/operators/byte_variance.hpp"
 #include "redtune/operators/pivot_sums.hpp"
 
 namespace redtune {
@@ -65,24 +65,67 @@ struct PivotVarOf {
     return a.joined(b);
   }
 
+  // The pivot starts as the first element, and moves to the mean at stops along the way.
   template <int N>
   struct Accumulator {
     Sums sums;       // In place of a count it has the scale of the elements, negated once that is not 1.
-    double settled;  // The squares from before the pivot last moved, kept apart so that rounding stays small.
-    u64 count;
+    double settled;  // The squares from before the last stop, kept apart so that rounding stays small.
+    double stop;     // The count at the next stop,
+    int left;        // and how far off that is.
 
-    REDTUNE_INLINE void start(const PivotVarOf& /*op*/) { *this = {{1, 0, 0, 0}, 0, 0}; }
+    REDTUNE_INLINE void start(const PivotVarOf& /*op*/) { *this = {{1, 0, 0, 0}, 0, 0, 0}; }
 
+    // No `add` may follow.
     REDTUNE_INLINE void add_first(const Pack<T, N>& pack, u32 elements) {
-      if (count == 0) sums.pivot = pivot_of(pack[0]);
+      if (stop == 0 && left == 0) sums.pivot = pivot_of(pack[0]);
+      if (REDTUNE_RARELY(has_huge(pack, elements))) shrink();
+      take(pack, elements);
+    }
+
+    REDTUNE_INLINE void add(const PivotVarOf& /*op*/, const Pack<T, N>& pack, i64 /*index*/, i64 /*step*/) {
+      const bool huge = has_huge(pack, N);
+      if (REDTUNE_RARELY(left == 0 || huge)) {
+        if (left == 0) pass_stop(pack[0]);
+        if (huge) shrink();
+      }
+      take(pack, N);
+    }
+
+    REDTUNE_INLINE State state(i64 /*step*/) const {
+      const double count = stop + -left;
+      return State::of(
+          {is_shrunk(sums) ? -count : count, sums.pivot, sums.distances, settled + sums.squares});
+    }
+
+    static REDTUNE_INLINE bool has_huge(const Pack<T, N>& pack, u32 elements) {
       bool huge = false;
       REDTUNE_UNROLL
-      for (u32 i = 0; i < N; ++i) huge = huge || (i < elements && is_huge(pack[i]));
-      if (REDTUNE_RARELY(huge && !is_shrunk(sums))) {
-        sums = shrunk(sums);
-        sums.count = -shrink_factor;
-        settled = shrunk_twice(settled);
+      for (u32 i = 0; i < N; ++i) huge |= i < elements && is_huge(pack[i]);
+      return huge;
+    }
+
+    REDTUNE_INLINE void shrink() {
+      if (is_shrunk(sums)) return;
+      sums = shrunk(sums);
+      sums.count = -shrink_factor;
+      settled = shrunk_twice(settled);
+    }
+
+    REDTUNE_INLINE void pass_stop(T next) {
+      if (stop == 0) {
+        sums.pivot = pivot_of(next);
+        left = in_float ? 4096 : 32;
+      } else {
+        const Sums now{stop, sums.pivot, sums.distances, sums.squares};
+        const Sums centred = now.moved_to(now.centre());
+        settled += centred.squares;
+        sums = {sums.count, centred.pivot, centred.distances, 0};
+        left = in_float ? 4096 : 256;
       }
+      stop += left;
+    }
+
+    REDTUNE_INLINE void take(const Pack<T, N>& pack, u32 elements) {
       REDTUNE_UNROLL
       for (u32 i = 0; i < N; ++i) {
         Pivot x = pivot_of(pack[i]);
@@ -91,22 +134,7 @@ struct PivotVarOf {
         sums.distances += distance;
         sums.squares += distance * distance;
       }
-      count += elements;
-    }
-
-    REDTUNE_INLINE void add(const PivotVarOf& /*op*/, const Pack<T, N>& pack, i64 /*index*/, i64 /*step*/) {
-      add_first(pack, N);
-      if (in_float ? count % 4096 == 0 : count % 256 == 32) {
-        const Sums now{static_cast<double>(count), sums.pivot, sums.distances, sums.squares};
-        const Sums centred = now.moved_to(now.centre());
-        settled += centred.squares;
-        sums = {sums.count, centred.pivot, centred.distances, 0};
-      }
-    }
-
-    REDTUNE_INLINE State state(i64 /*step*/) const {
-      const auto n = static_cast<double>(count);
-      return State::of({is_shrunk(sums) ? -n : n, sums.pivot, sums.distances, settled + sums.squares});
+      left -= static_cast<int>(elements);
     }
   };
 
@@ -172,42 +200,6 @@ struct PivotVarOf {
     } else {
       return variance;
     }
-  }
-};
-
-// The sum of bytes and that of their squares are exact, so the textbook formula is safe.
-template <class T>
-struct ByteVarOf {
-  struct State {
-    i64 sum;
-    i64 squares;
-  };
-  static constexpr bool order_free = true;
-
-  REDTUNE_INLINE State identity() const { return {0, 0}; }
-  REDTUNE_INLINE State lift(T x) const { return {widen(x), static_cast<u32>(widen(x) * widen(x))}; }
-  REDTUNE_INLINE State combine(State a, State b) const { return {a.sum + b.sum, a.squares + b.squares}; }
-  REDTUNE_INLINE T neutral_after(T /*first*/) const { return 0; }
-
-  template <int N>
-  REDTUNE_INLINE State lift_pack(const Pack<T, N>& pack) const {
-    return {packed_sum(pack), static_cast<u32>(packed_squares(pack))};
-  }
-
-  REDTUNE_INLINE double finish(State state, u64 count) const {
-    const auto n = static_cast<double>(count);
-    // A double would round so many squares, so take them from the integer nearest to the mean.
-    if (REDTUNE_RARELY(count >> 37 != 0)) {
-      const i64 centre = static_cast<int>(static_cast<double>(state.sum) * rough_share_of(n) + 128.5) - 128;
-      const i64 rest = state.sum - centre * static_cast<i64>(count);
-      state = {rest, state.squares - centre * (state.sum + rest)};
-    }
-    // The second fma gives back what rounding took from the square.
-    const auto sum = static_cast<double>(state.sum);
-    const double square = times(sum, sum);
-    const double spread =
-        plus(fused(n, static_cast<double>(state.squares), -square), fused(-sum, sum, square));
-    return per_element<double>(greater(spread, 0.0), n * n);
   }
 };
 

@@ -7,6 +7,44 @@
 #include "redtune/traits.hpp"
 
 namespace redtune::harness {
+namespace {
+
+Problem plain_sizes(const Workload& workload, u64 segments) {
+  Problem problem;
+  problem.layout = workload.layout;
+  problem.rows = workload.shape.size() == 2 ? workload.shape.front() : 1;
+  problem.columns = workload.shape.back();
+  problem.pitch = workload.pitch != 0 ? workload.pitch : problem.columns;
+  if (workload.layout == Layout::whole && problem.pitch == problem.columns) {
+    problem.columns = problem.pitch = problem.rows * problem.columns;
+    problem.rows = 1;
+  }
+  if (workload.batch != 0) {
+    constexpr u64 gap_elements = 256;  // Keeps every array aligned as the first is.
+    problem.layout = Layout::rows;
+    problem.rows = workload.batch;
+    problem.pitch = round_up(problem.columns, gap_elements) + gap_elements;
+  }
+  if (workload.layout == Layout::segments) {
+    const u32 narrowest = problem.columns <= std::numeric_limits<int>::max() ? 4 : 8;
+    problem.rows = segments;
+    problem.promised_longest = workload.longest;
+    problem.offset_bytes = workload.offset_bytes != 0 ? workload.offset_bytes : narrowest;
+  }
+  return problem;
+}
+
+Problem tensor_sizes(const Workload& workload) {
+  if (workload.memory != Memory::device)
+    throw InputError("a tensor is timed only in device memory; leave out --memory");
+  if (workload.batch != 0) throw InputError("a batch is of whole arrays, not of tensors");
+  if (workload.kernel) throw InputError("a kernel of your own reduces a whole array, not a tensor");
+  const View view = view_of(workload);
+  if (const std::string flaw = flaw_in(view); !flaw.empty()) throw InputError(flaw);
+  return redtune::problem_of(view);
+}
+
+}  // namespace
 
 const std::vector<OperatorInfo>& operators() {
 #define REDTUNE_ROW(Name, text, summary) {text, #Name, summary},
@@ -28,33 +66,16 @@ HostFinish host_finish_of(std::string_view op, Type type) {
   });
 }
 
+View view_of(const Workload& workload) { return {workload.shape, workload.strides, workload.axes}; }
+
 Problem problem_of(const Workload& workload, u64 segments) {
-  Problem problem;
-  problem.layout = workload.layout;
+  Problem problem =
+      workload.layout == Layout::tensor ? tensor_sizes(workload) : plain_sizes(workload, segments);
   const std::optional<OperatorSpec>& own = workload.own_operator;
   problem.traits =
       own ? OperatorTraits{bytes_of(workload.type), own->state_bytes, own->result_bytes, own->order_free}
           : traits_of(workload.op, workload.type);
-  problem.rows = workload.shape.size() == 2 ? workload.shape.front() : 1;
-  problem.columns = workload.shape.back();
-  problem.pitch = workload.pitch != 0 ? workload.pitch : problem.columns;
   problem.misalignment_bytes = workload.misalign * bytes_of(workload.type) % vector_bytes;
-  if (workload.layout == Layout::whole && problem.pitch == problem.columns) {
-    problem.columns = problem.pitch = problem.rows * problem.columns;
-    problem.rows = 1;
-  }
-  if (workload.batch != 0) {
-    constexpr u64 gap_elements = 256;  // Keeps every array aligned as the first is.
-    problem.layout = Layout::rows;
-    problem.rows = workload.batch;
-    problem.pitch = round_up(problem.columns, gap_elements) + gap_elements;
-  }
-  if (workload.layout == Layout::segments) {
-    const u32 narrowest = problem.columns <= std::numeric_limits<int>::max() ? 4 : 8;
-    problem.rows = segments;
-    problem.promised_longest = workload.longest;
-    problem.offset_bytes = workload.offset_bytes != 0 ? workload.offset_bytes : narrowest;
-  }
   return problem;
 }
 

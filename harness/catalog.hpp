@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/measurer.hpp"
+#include "redtune/view.hpp"
 
 namespace redtune::harness {
 
@@ -24,8 +25,12 @@ OperatorTraits traits_of(std::string_view op, Type type);
 using HostFinish = void (*)(const void* states, u64 count, u64 length, void* result);
 HostFinish host_finish_of(std::string_view op, Type type);
 
+// The shape, strides and axes of a workload with Layout::tensor, unchecked.
+View view_of(const Workload& workload);
+
 // The workload's problem. How many segments there are is known only once their offsets are drawn.
-// The arrays of a batch are rows with gaps between them.
+// The arrays of a batch are rows with gaps between them. Throws InputError for a tensor with a flaw, or with
+// a setting that tensors do not take.
 Problem problem_of(const Workload& workload, u64 segments = 0);
 
 // Empty if there is no such variant.

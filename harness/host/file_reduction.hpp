@@ -16,7 +16,8 @@ struct FileRequest {
   std::string op = "sum";
   Layout layout = Layout::whole;  // Rows reduce the last axis, and columns the first.
   std::optional<Type> type;
-  std::string offsets_path;  // For segments, of the elements in C order.
+  std::string offsets_path;              // For segments, of the elements in C order.
+  std::optional<std::vector<i64>> axes;  // NumPy's `axis`, in place of `layout`.
 };
 
 struct FileReduction {

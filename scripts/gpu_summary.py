@@ -45,7 +45,8 @@ def main() -> int:
     print(
         f"GPU tests {'FAILED' if bad else 'passed'} in {seconds} s: {outcomes.count('passed')} passed, "
         f"{outcomes.count('failed')} failed, {outcomes.count('did not run')} did not run, "
-        f"{outcomes.count('optional')} need REDTUNE_TEST_DATA"
+        f"{outcomes.count('optional')} need REDTUNE_TEST_DATA; "
+        f"REDTUNE_TEST_ROTATION={os.environ['REDTUNE_TEST_ROTATION']}"
     )
     return 1 if bad else 0
 

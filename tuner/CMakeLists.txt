@@ -3,10 +3,11 @@ list(FILTER sources EXCLUDE REGEX "^${CMAKE_CURRENT_SOURCE_DIR}/cli/")
 add_library(redtune_tuner ${sources})
 target_link_libraries(redtune_tuner PUBLIC redtune_harness_host nlohmann_json::nlohmann_json PRIVATE ${CMAKE_DL_LIBS})
 
-# The default suite is part of the program, so that an installed copy needs no data folder.
-set(default_suite_file ${PROJECT_SOURCE_DIR}/suites/default.json)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${default_suite_file})
-file(READ ${default_suite_file} default_suite)
+# These suites are part of the program, so that an installed copy needs no data folder.
+foreach(suite default tensors)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/suites/${suite}.json)
+  file(READ ${PROJECT_SOURCE_DIR}/suites/${suite}.json ${suite}_suite)
+endforeach()
 configure_file(built_in.hpp.in ${PROJECT_BINARY_DIR}/generated/tuner/built_in.hpp @ONLY)
 include(output/page/assets.cmake)
 target_include_directories(redtune_tuner PUBLIC ${PROJECT_BINARY_DIR}/generated)

@@ -1,10 +1,10 @@
 // What the samples of real, quiet GPUs show, and what they would show beside a neighbour.
-#include "tuner/disturbance.hpp"
+#include "tuner/report/disturbance.hpp"
 
 #include "tests/report/scratch.hpp"
 #include "tuner/gate/baseline.hpp"
 #include "tuner/gate/floor_shift.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner::gate {
 namespace {

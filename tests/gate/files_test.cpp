@@ -5,8 +5,8 @@
 #include "tests/report/scratch.hpp"
 #include "tuner/gate/old_tree.hpp"
 #include "tuner/gate/stored.hpp"
-#include "tuner/report_json.hpp"
-#include "tuner/user/spec_file.hpp"
+#include "tuner/input/spec_file.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner::gate {
 namespace {

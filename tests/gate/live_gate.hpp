@@ -90,11 +90,11 @@ class LiveGate : public ::testing::Test {
  protected:
   void SetUp() override { baseline.report = update().report.value(); }
 
-  Update update() { return update_baseline(baseline, rig, {}, "redtune gate --update"); }
+  Update update() { return update_baseline(baseline, setup, {}, "redtune gate --update"); }
 
   Findings gate() {
     world.processes = world.audits = 0;
-    return measure_and_compare(baseline, rig, {});
+    return measure_and_compare(baseline, setup, {});
   }
 
   // Each run has a baseline of its own, so that the baseline's error counts.
@@ -134,7 +134,7 @@ class LiveGate : public ::testing::Test {
 
   World world;
   Baseline baseline{"baseline.json", testing::sample_report()};
-  Rig rig{[this](const harness::Settings&) { return std::make_unique<SimulatedProcess>(world); }};
+  GpuSetup setup{[this](const harness::Settings&) { return std::make_unique<SimulatedProcess>(world); }};
 };
 
 }  // namespace redtune::tuner::gate

@@ -73,7 +73,7 @@ TEST_F(LiveGate, AWinnerThatNoLongerCompilesCannotBeJudged) {
 }
 
 TEST_F(LiveGate, NoGpuCannotBeJudged) {
-  rig.open = [](const harness::Settings&) -> std::unique_ptr<harness::Measurer> {
+  setup.open = [](const harness::Settings&) -> std::unique_ptr<harness::Measurer> {
     throw harness::CannotMeasure("no GPU");
   };
   expect_unjudged("no GPU");
@@ -91,7 +91,7 @@ TEST_F(LiveGate, AnotherCardIsBlamedForNoMoreThanCardsDiffer) {
   EXPECT_EQ(exit_status(gate()), 1);
   world.planted = 0.035;
   expect_unjudged("from another card");
-  rig.settings.kernel_dirs = {"", "old"};
+  setup.settings.kernel_dirs = {"", "old"};
   EXPECT_EQ(exit_status(gate()), 1);
 }
 
@@ -136,7 +136,7 @@ TEST_F(LiveGate, DisturbedSamplesAreRetakenAndNeverJudged) {
 }
 
 TEST_F(LiveGate, AnOlderTreeNeedsNoStoredTime) {
-  rig.settings.kernel_dirs = {"", "old"};
+  setup.settings.kernel_dirs = {"", "old"};
   for (WorkloadResult& result : baseline.report.workloads) result.best.value().timing = {1, {}};
   EXPECT_EQ(exit_status(gate()), 0);
   world.planted = 0.03;
@@ -159,7 +159,7 @@ TEST_F(LiveGate, AnUpdateAcceptsASlowdown) {
   EXPECT_EQ(exit_status(gate()), 0);
 }
 
-TEST_F(LiveGate, AnUpdateRefusesAWrongResultOrAFailedYardstick) {
+TEST_F(LiveGate, AnUpdateRefusesAWrongResultOrAFailedPeer) {
   spoil_winner(Status::wrong);
   EXPECT_FALSE(update().report);
   EXPECT_EQ(exit_status(update().findings), 1);

@@ -1,6 +1,6 @@
 // The gate beside another process that the harness has not noticed.
 #include "tests/gate/live_gate.hpp"
-#include "tuner/disturbance.hpp"
+#include "tuner/report/disturbance.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
@@ -52,7 +52,7 @@ TEST_F(Neighbour, HidesNoRegression) {
   world.planted = 0.03;
   contend(0.3);
   EXPECT_EQ(exit_status(gate()), 3);
-  rig.settings.kernel_dirs = {"", "old"};
+  setup.settings.kernel_dirs = {"", "old"};
   EXPECT_EQ(exit_status(gate()), 3);
 }
 

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "scripts"))
+sys.path.insert(0, str(ROOT / "scripts/measure"))
 from gate_rates import neighbour  # noqa: E402
 
 REDTUNE = Path(os.environ["REDTUNE"])

@@ -1,14 +1,14 @@
-// Judges again the runs in recorded/, which scripts/gate_rates.py made on a real GPU.
+// Judges again the runs in recorded/, which scripts/measure/gate_rates.py made on a real GPU.
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <random>
 
-#include "tuner/disturbance.hpp"
-#include "tuner/files.hpp"
 #include "tuner/gate/floor_shift.hpp"
 #include "tuner/gate/judge.hpp"
 #include "tuner/gate/run_fields.hpp"
+#include "tuner/report/disturbance.hpp"
+#include "tuner/storage/files.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
@@ -55,7 +55,7 @@ double alarm_rate(const nlohmann::json& workload, const Rules& rules) {
 
 TEST(RecordedRuns, OnlyThePlantedSlowdownRaisesAnAlarm) {
   const fs::path folder = REDTUNE_SOURCE_DIR "/tests/gate/recorded";
-  if (!fs::exists(folder) || fs::is_empty(folder)) GTEST_SKIP() << "no runs in " << folder;
+  ASSERT_TRUE(fs::exists(folder) && !fs::is_empty(folder)) << "no runs in " << folder;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const fs::path& file = entry.path();
     const nlohmann::json workloads = read_json(file).at("workloads");
@@ -90,7 +90,7 @@ TEST(RecordedRuns, AreDisturbedWhereTheyWereFoundToBe) {
       }
     }
   }
-  if (floors == 0) GTEST_SKIP() << "no recorded run has a floor";
+  EXPECT_GT(floors, 0U) << "no recorded run has a floor";
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "tests/report/scratch.hpp"
 #include "tuner/gate/render.hpp"
 #include "tuner/output/exports.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner::gate {
 namespace {

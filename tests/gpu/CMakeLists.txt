@@ -1,4 +1,5 @@
 # Only scripts/test-gpu runs these, by asking for the configuration Gpu. The cost starts them first.
+# They take no rotation: all variants under a sanitizer would take hours.
 function(redtune_sanitize tool program filter)
   set(name sanitizer.${tool}.${program})
   add_test(NAME ${name} CONFIGURATIONS Gpu
@@ -6,7 +7,7 @@ function(redtune_sanitize tool program filter)
                    $<TARGET_FILE:${program}> --gtest_brief=1 --gtest_filter=${filter})
   set_tests_properties(${name} PROPERTIES LABELS "gpu;sanitizer" COST 100
                        FAIL_REGULAR_EXPRESSION "SKIPPED;PASSED  . 0 tests"
-                       ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${CUDAToolkit_BIN_DIR})
+                       ENVIRONMENT_MODIFICATION "PATH=path_list_prepend:${CUDAToolkit_BIN_DIR};REDTUNE_TEST_ROTATION=unset:")
 endfunction()
 
 foreach(tool IN ITEMS memcheck racecheck initcheck synccheck)

@@ -20,7 +20,7 @@ def run(tests: dict[str, str], *flags: str, devices: int = 0, data: bool = False
             lines.append(f'add_test({name} sh -c "{command}")')
             lines.append(f"set_tests_properties({name} PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)")
         (Path(folder) / "CTestTestfile.cmake").write_text("\n".join(lines))
-        environment = {key: value for key, value in os.environ.items() if key != "REDTUNE_TEST_DATA"}
+        environment = {key: value for key, value in os.environ.items() if not key.startswith("REDTUNE_TEST_")}
         done = subprocess.run(
             [str(SCRIPT), "--built", folder, *flags],
             env=environment | ({"REDTUNE_TEST_DATA": folder} if data else {}),
@@ -58,6 +58,12 @@ class Script(unittest.TestCase):
         status, last, _ = run({"a": "exec sleep 10"}, "--timeout", "0.2")
         self.assertEqual(status, 1)
         self.assertIn("1 failed", last)
+
+    def test_the_rotation_reaches_the_tests_and_the_summary(self) -> None:
+        for flags, rotation in (([], r"\d+"), (["--all-variants"], "all")):
+            _, last, output = run({"a": "printenv REDTUNE_TEST_ROTATION; false"}, *flags)
+            self.assertRegex(last, f"REDTUNE_TEST_ROTATION={rotation}$")
+            self.assertIn(f"--- a failed\n{last.rpartition('=')[2]}\n", output)
 
     def test_no_tests_is_a_failure(self) -> None:
         self.assertEqual(run({})[:2], (1, "GPU tests FAILED: CTest ran none"))

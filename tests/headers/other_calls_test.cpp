@@ -4,8 +4,8 @@
 #include "redtune/defaults.hpp"
 #include "tests/tuner/support.hpp"
 #include "tuner/output/header.hpp"
-#include "tuner/replay.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/search/replay.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner {
 namespace {
@@ -40,6 +40,20 @@ class OtherCalls : public ::testing::Test {
 
 double fixed_teams_are_fastest(const Config& config, const Workload& /*workload*/) {
   return needs_even_lengths(config.variant) ? 50 : 100;
+}
+
+TEST_F(OtherCalls, ATensorIsVariedOnlyIfItHasASimplerLayout) {
+  const Axes axes = {.variants = parse_variants("rows_lanes,tensor_scalars")};
+  const auto alike = [](const Config&, const Workload&) { return 100; };
+  const Coverage own = tuned({{"shape", "8x64x1024"}, {"axes", "0,2"}}, alike, axes).workloads[0].coverage;
+  EXPECT_EQ(own.rows.min, own.rows.max);
+  EXPECT_EQ(own.columns.min, own.columns.max);
+  EXPECT_EQ(gpu.prepared_workloads.size(), 1U);
+
+  const Coverage rows = tuned({{"shape", "8x64x1024"}, {"axes", "2"}}, alike, axes).workloads[0].coverage;
+  EXPECT_EQ(rows.rows.max, 768U);
+  EXPECT_EQ(gpu.prepared_workloads.back().layout, Layout::rows);
+  EXPECT_THAT(gpu.prepared_workloads.back().shape, ::testing::ElementsAre(342, 683));
 }
 
 TEST_F(OtherCalls, FixedTeamsWinOnlyUnderAPromise) {

@@ -11,6 +11,6 @@ foreach(script schema formats page gate bench)
 endforeach()
 
 add_test(NAME report.header_bench_compiles
-         COMMAND ${REDTUNE_TEST_PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/measure_header.py prepare
+         COMMAND ${REDTUNE_TEST_PYTHON} -B ${PROJECT_SOURCE_DIR}/scripts/measure/measure_header.py prepare
                  --report ${PROJECT_SOURCE_DIR}/results/h100/sum-f32.json --folder header_bench
                  --build ${PROJECT_BINARY_DIR} --nvcc ${CMAKE_CUDA_COMPILER})

@@ -1,4 +1,4 @@
-#include "tuner/files.hpp"
+#include "tuner/storage/files.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -14,7 +14,7 @@ class Formats(ProgramTest):
     def render(self, form: str, *words: str) -> str:
         return self.redtune("report", *(words or ["r.json"]), "--format", form).stdout
 
-    def test_csv_has_every_config_and_yardstick(self) -> None:
+    def test_csv_has_every_config_and_comparison(self) -> None:
         workload = self.read("r.json")["workloads"][1]
         rows = list(csv.DictReader(io.StringIO(self.render("csv", "r.json", "--workload", workload["name"]))))
         self.assertEqual([row["subject"] for row in rows].count("config"), len(workload["candidates"]))

@@ -85,7 +85,7 @@ class Gate(ProgramTest):
     def test_the_script_counts_runs(self) -> None:
         # The simulated GPU compiles nothing, so the planted spin costs nothing, and the table must say so.
         script = [
-            f"{ROOT}/scripts/gate_rates.py",
+            f"{ROOT}/scripts/measure/gate_rates.py",
             "--redtune",
             REDTUNE,
             "--out",

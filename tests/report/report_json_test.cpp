@@ -1,4 +1,4 @@
-#include "tuner/report_json.hpp"
+#include "tuner/storage/report_json.hpp"
 
 #include <nlohmann/json.hpp>
 

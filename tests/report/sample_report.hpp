@@ -6,8 +6,8 @@
 #include "harness/catalog.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tuner/input/request.hpp"
-#include "tuner/metrics.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/metrics.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner::testing {
 

@@ -28,9 +28,12 @@ class Schema(ProgramTest):
         self.redtune(
             "sweep", "--suite", "suite.json", "--variant", "tagged", "--shard", "1/2", "-o", "shard.json"
         )
+        self.redtune(
+            "tune", "--shape", "9x6x40", "--axes", "0,-1", "--strides", "-256,40,1", "-o", "tensor.json"
+        )
         self.redtune("report", "r.json", "--top", "2", "-o", "trimmed.json")
         self.redtune("gate", "trimmed.json", "--update")
-        for name in ["r.json", "segments.json", "rows.json", "shard.json", "trimmed.json"]:
+        for name in ["r.json", "segments.json", "rows.json", "tensor.json", "shard.json", "trimmed.json"]:
             with self.subTest(name):
                 Draft202012Validator(closed(SCHEMA)).validate(self.read(name))
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "tests/complaint.hpp"
-#include "tuner/files.hpp"
+#include "tuner/storage/files.hpp"
 
 namespace redtune::tuner::testing {
 

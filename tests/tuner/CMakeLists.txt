@@ -15,6 +15,8 @@ target_link_libraries(redtune-simulated PRIVATE redtune_simulated_harness redtun
 add_test(NAME tuner.commands COMMAND ${REDTUNE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/commands_test.py)
 add_test(NAME tuner.stale COMMAND ${REDTUNE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/stale_test.py)
 add_test(NAME tuner.outputs COMMAND ${REDTUNE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/outputs_test.py)
+add_test(NAME tuner.tensors COMMAND ${REDTUNE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tensors_test.py)
+add_test(NAME layers COMMAND ${REDTUNE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/layers_test.py)
 add_test(NAME tuner.slurm COMMAND ${PROJECT_SOURCE_DIR}/scripts/slurm/local-cluster ${CMAKE_CURRENT_SOURCE_DIR}/slurm_test.sh)
-set_tests_properties(tuner.commands tuner.stale tuner.outputs tuner.slurm PROPERTIES SKIP_RETURN_CODE 77
+set_tests_properties(tuner.commands tuner.stale tuner.outputs tuner.tensors tuner.slurm PROPERTIES SKIP_RETURN_CODE 77
                      ENVIRONMENT "REDTUNE=$<TARGET_FILE:redtune-simulated>;CXX=${CMAKE_CXX_COMPILER}")

@@ -126,7 +126,7 @@ class Commands(ProgramTest):
         self.assertEqual(len(self.winners("r.json")), len(suite["workloads"]))
 
     def test_the_measuring_script_runs_every_part(self) -> None:
-        script = [sys.executable, str(ROOT / "scripts/measure_tuning.py"), "--redtune", REDTUNE]
+        script = [sys.executable, str(ROOT / "scripts/measure/measure_tuning.py"), "--redtune", REDTUNE]
         printed = subprocess.check_output(
             [*script, "--runs", "2", "--sizes", "3", "--large", "20000"], text=True
         )

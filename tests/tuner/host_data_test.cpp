@@ -3,8 +3,8 @@
 #include "tests/report/scratch.hpp"
 #include "tests/tuner/support.hpp"
 #include "tuner/output/header.hpp"
-#include "tuner/replay.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/search/replay.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner {
 namespace {

@@ -5,7 +5,7 @@
 #include "redtune/host/cores.hpp"
 #include "tests/report/scratch.hpp"
 #include "tests/tuner/support.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner {
 namespace {

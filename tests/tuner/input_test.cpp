@@ -3,8 +3,8 @@
 #include <random>
 
 #include "tests/tuner/support.hpp"
+#include "tuner/base/values.hpp"
 #include "tuner/input/suite.hpp"
-#include "tuner/input/values.hpp"
 
 namespace redtune::tuner {
 namespace {

@@ -1,9 +1,9 @@
 // Replay, shards, merging and the header's rows.
 #include "redtune/defaults.hpp"
 #include "tests/tuner/support.hpp"
-#include "tuner/merge.hpp"
 #include "tuner/output/header.hpp"
-#include "tuner/replay.hpp"
+#include "tuner/report/merge.hpp"
+#include "tuner/search/replay.hpp"
 
 namespace redtune::tuner {
 namespace {

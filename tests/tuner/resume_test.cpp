@@ -1,6 +1,6 @@
 #include "tests/report/scratch.hpp"
 #include "tests/tuner/support.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner {
 namespace {

@@ -7,8 +7,8 @@
 #include "harness/errors.hpp"
 #include "redtune/plan.hpp"
 #include "tests/kernels/devices.hpp"
-#include "tuner/default_space.hpp"
 #include "tuner/search/bench.hpp"
+#include "tuner/search/default_space.hpp"
 #include "tuner/search/estimate.hpp"
 
 namespace redtune::tuner::simulation {

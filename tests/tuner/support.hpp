@@ -9,8 +9,8 @@
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
 #include "tests/tuner/simulated_gpu.hpp"
-#include "tuner/describe.hpp"
-#include "tuner/run.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/run/run.hpp"
 
 namespace redtune::tuner {
 

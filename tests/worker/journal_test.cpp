@@ -6,7 +6,7 @@
 
 #include "harness/errors.hpp"
 #include "tests/worker/support.hpp"
-#include "tuner/files.hpp"
+#include "tuner/storage/files.hpp"
 
 namespace redtune::worker_test {
 namespace {

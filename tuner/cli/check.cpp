@@ -1,14 +1,14 @@
 // redtune check
-#include "tuner/user/check.hpp"
+#include "tuner/check/check.hpp"
 
 #include <fmt/format.h>
 
 #include "harness/user/kernel_plan.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
-#include "tuner/user/precompile.hpp"
-#include "tuner/user/spec_file.hpp"
-#include "tuner/user/tune.hpp"
+#include "tuner/input/spec_file.hpp"
+#include "tuner/run/own_kernel.hpp"
+#include "tuner/search/precompile.hpp"
 #include "tuner/worker/session.hpp"
 
 namespace redtune::cli {

@@ -1,4 +1,4 @@
-// The process in which a user's kernels are compiled ahead; see tuner/user/precompile.hpp.
+// The process in which a user's kernels are compiled ahead; see tuner/search/precompile.hpp.
 #include <sys/prctl.h>
 
 #include <csignal>
@@ -7,8 +7,8 @@
 #include "harness/compile/own_units.hpp"
 #include "harness/errors.hpp"
 #include "tuner/cli/command.hpp"
-#include "tuner/user/precompile.hpp"
-#include "tuner/user/spec_file.hpp"
+#include "tuner/input/spec_file.hpp"
+#include "tuner/search/precompile.hpp"
 
 namespace redtune::cli {
 namespace {

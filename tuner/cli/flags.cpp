@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "tuner/base/values.hpp"
 #include "tuner/input/suite.hpp"
 #include "tuner/input/taken_names.hpp"
-#include "tuner/input/values.hpp"
 #include "tuner/output/header.hpp"
 
 namespace redtune::cli {
@@ -27,8 +27,9 @@ CLI::Option* add_namespace_flag(CLI::App& app, std::string& name) {
 }
 
 WorkloadFlags::WorkloadFlags(CLI::App& app) {
-  CLI::Option* suite = add_flag_value(app, "--suite", "FILE", "A JSON file of workloads, or 'default'",
-                                      [this](Text text) { suite_ = text; });
+  CLI::Option* suite =
+      add_flag_value(app, "--suite", "FILE", "A JSON file of workloads, 'default' or 'tensors'",
+                     [this](Text text) { suite_ = text; });
   suite->group("Workload");
   for (const tuner::WorkloadKey& key : tuner::workload_keys) {
     const std::string name = key.name;

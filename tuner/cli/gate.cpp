@@ -6,20 +6,20 @@
 
 #include "harness/compile/sources.hpp"
 #include "harness/errors.hpp"
+#include "tuner/base/text.hpp"
+#include "tuner/base/values.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/report_defaults.hpp"
-#include "tuner/files.hpp"
 #include "tuner/gate/live.hpp"
 #include "tuner/gate/old_tree.hpp"
 #include "tuner/gate/render.hpp"
 #include "tuner/gate/stored.hpp"
 #include "tuner/gate/update.hpp"
-#include "tuner/identity.hpp"
-#include "tuner/input/values.hpp"
-#include "tuner/output/text.hpp"
-#include "tuner/outputs.hpp"
-#include "tuner/report_json.hpp"
-#include "tuner/user/spec_file.hpp"
+#include "tuner/input/spec_file.hpp"
+#include "tuner/run/identity.hpp"
+#include "tuner/storage/files.hpp"
+#include "tuner/storage/outputs.hpp"
+#include "tuner/storage/report_json.hpp"
 #include "tuner/worker/supervisor.hpp"
 
 namespace redtune::cli {
@@ -74,11 +74,11 @@ class Gate {
     tuner::reread_kernels(baseline.report, kernel_);
     if (against_) gate::find_old_code(baseline.report, *against_);
     check_outputs(files_read_for(baseline));
-    if (!update_) return present(gate::measure_and_compare(baseline, rig_for(baseline), tolerance_));
+    if (!update_) return present(gate::measure_and_compare(baseline, setup_for(baseline), tolerance_));
 
     tuner::check_writable(baseline_);
     const gate::Update update =
-        gate::update_baseline(baseline, rig_for(baseline), tolerance_, command_line());
+        gate::update_baseline(baseline, setup_for(baseline), tolerance_, command_line());
     if (update.report) tuner::write_report(*update.report, baseline_);
     return present(update.findings);
   }
@@ -106,14 +106,14 @@ class Gate {
     std::vector<std::string> files;
     if (outputs_.empty()) return files;
     const auto add = [&files](const auto& more) { files.insert(files.end(), more.begin(), more.end()); };
-    const gate::Rig rig = rig_for(baseline);
-    for (Text folder : rig.settings.kernel_dirs) add(harness::load_sources(folder).files);
+    const gate::GpuSetup setup = setup_for(baseline);
+    for (Text folder : setup.settings.kernel_dirs) add(harness::load_sources(folder).files);
     for (const tuner::WorkloadResult& result : baseline.report.workloads)
       add(tuner::identity_of(result.workload).files());
     return files;
   }
 
-  [[nodiscard]] gate::Rig rig_for(const gate::Baseline& baseline) const {
+  [[nodiscard]] gate::GpuSetup setup_for(const gate::Baseline& baseline) const {
     harness::Settings settings = settings_for(app_, common_, baseline.report.environment);
     if (app_.count("--kernel-dir") != 0)
       settings.kernel_dirs = {gate::kernel_tree(settings.kernel_dirs.front())};

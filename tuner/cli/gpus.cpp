@@ -7,7 +7,7 @@
 #include <csignal>
 
 #include "harness/gpu.hpp"
-#include "tuner/replay.hpp"
+#include "tuner/search/replay.hpp"
 #include "tuner/worker/supervisor.hpp"
 
 namespace redtune::cli {

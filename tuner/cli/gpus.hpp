@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 #include "tuner/worker/journal.hpp"
 
 namespace redtune::cli {

@@ -6,10 +6,10 @@
 #include "harness/errors.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
-#include "tuner/completeness.hpp"
-#include "tuner/files.hpp"
-#include "tuner/outputs.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/completeness.hpp"
+#include "tuner/storage/files.hpp"
+#include "tuner/storage/outputs.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::cli {
 namespace {

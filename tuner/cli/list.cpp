@@ -4,8 +4,8 @@
 
 #include "harness/catalog.hpp"
 #include "redtune/plan.hpp"
+#include "tuner/base/text.hpp"
 #include "tuner/cli/command.hpp"
-#include "tuner/output/text.hpp"
 
 namespace redtune::cli {
 namespace {

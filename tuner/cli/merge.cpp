@@ -1,14 +1,14 @@
 // redtune merge
-#include "tuner/merge.hpp"
+#include "tuner/report/merge.hpp"
 
 #include <fmt/format.h>
 
 #include "tuner/cli/command.hpp"
-#include "tuner/completeness.hpp"
-#include "tuner/files.hpp"
 #include "tuner/output/table.hpp"
-#include "tuner/outputs.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/completeness.hpp"
+#include "tuner/storage/files.hpp"
+#include "tuner/storage/outputs.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::cli {
 namespace {

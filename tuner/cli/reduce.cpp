@@ -5,15 +5,16 @@
 
 #include "harness/gpu/reduce_file.hpp"
 #include "harness/host/result_text.hpp"
+#include "tuner/base/values.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
-#include "tuner/files.hpp"
-#include "tuner/input/values.hpp"
-#include "tuner/outputs.hpp"
+#include "tuner/storage/files.hpp"
+#include "tuner/storage/outputs.hpp"
 
 namespace redtune::cli {
 namespace {
 
+using harness::InputError;
 using Text = const std::string&;
 
 class Reduce {
@@ -29,6 +30,8 @@ class Reduce {
                    [this](Text text) {
                      layout_ = static_cast<Layout>(tuner::parse_choice(text, harness::layout_names));
                    });
+    add_flag_value(app, "--axes", "LIST", "The axes to reduce, as NumPy's axis: 0,-1",
+                   [this](Text text) { request_.axes = tuner::parse_integers(text); });
     app.add_option("--offsets", request_.offsets_path, "The n + 1 offsets of n segments")
         ->type_name("FILE.npy");
     add_flag_value(app, "--type", "TYPE", "The element type of a raw file, or bf16", [this](Text text) {
@@ -48,7 +51,7 @@ class Reduce {
 
   [[nodiscard]] int run() const {
     harness::FileRequest request = request_;
-    request.layout = layout_.value_or(request.offsets_path.empty() ? Layout::whole : Layout::segments);
+    request.layout = layout();
     const harness::FileReduction reduction = harness::open_reduction(request);
     if (output_) tuner::check_outputs({{"-o", *output_}}, {request.path, request.offsets_path});
     const std::vector<char> results = harness::reduce_file(reduction, device_, streams_, chunk_bytes_);
@@ -61,6 +64,17 @@ class Reduce {
   }
 
  private:
+  [[nodiscard]] Layout layout() const {
+    if (!request_.axes) {
+      if (layout_ == Layout::tensor) throw InputError("layout tensor needs --axes, such as 0,-1");
+      return layout_.value_or(request_.offsets_path.empty() ? Layout::whole : Layout::segments);
+    }
+    if (layout_ && layout_ != Layout::tensor)
+      throw InputError(fmt::format("--axes is for layout tensor, not {}", harness::name_of(*layout_)));
+    if (!request_.offsets_path.empty()) throw InputError("--axes and --offsets do not go together");
+    return Layout::tensor;
+  }
+
   harness::FileRequest request_;
   std::optional<Layout> layout_;
   std::optional<std::string> output_;

@@ -7,17 +7,17 @@
 
 #include <fmt/format.h>
 
+#include "tuner/base/values.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
-#include "tuner/completeness.hpp"
-#include "tuner/files.hpp"
-#include "tuner/input/values.hpp"
 #include "tuner/output/exports.hpp"
 #include "tuner/output/page/page.hpp"
 #include "tuner/output/selection.hpp"
 #include "tuner/output/table.hpp"
-#include "tuner/outputs.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/completeness.hpp"
+#include "tuner/storage/files.hpp"
+#include "tuner/storage/outputs.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::cli {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/cli/flags.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::cli {
 

@@ -6,10 +6,11 @@
 #include <fmt/core.h>
 
 #include "harness/errors.hpp"
-#include "tuner/describe.hpp"
-#include "tuner/disturbance.hpp"
-#include "tuner/metrics.hpp"
-#include "tuner/output/text.hpp"
+#include "tuner/base/statistics.hpp"
+#include "tuner/base/text.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/disturbance.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner::gate {
 namespace {

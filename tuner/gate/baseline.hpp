@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tuner/gate/judge.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner::gate {
 

@@ -4,9 +4,9 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "tuner/base/text.hpp"
 #include "tuner/json/fields.hpp"
 #include "tuner/output/benchmark_cases.hpp"
-#include "tuner/output/text.hpp"
 
 namespace redtune::tuner::gate {
 namespace {

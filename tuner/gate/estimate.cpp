@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <span>
 
 #include <boost/math/distributions/students_t.hpp>
+
+#include "tuner/base/statistics.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
@@ -14,17 +14,6 @@ namespace {
 constexpr double assumed_processes = 6;
 
 double square(double value) { return value * value; }
-
-double mean_of(std::span<const double> values) {
-  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
-}
-
-double squared_deviations(std::span<const double> values) {
-  const double mean = mean_of(values);
-  double sum = 0;
-  for (const double value : values) sum += square(value - mean);
-  return sum;
-}
 
 // A sum of independent variances, with its degrees of freedom by Satterthwaite's rule.
 struct Variance {
@@ -51,8 +40,7 @@ struct Centre {
 Centre trimmed_mean(std::vector<double> samples) {
   if (samples.empty()) return {};
   std::ranges::sort(samples);
-  const size_t cut = samples.size() / 5;
-  const auto middle = std::span(samples).subspan(cut, samples.size() - 2 * cut);
+  const auto middle = trimmed(samples, 5);
   const double low = middle.front();
   const double high = middle.back();
   for (double& sample : samples) sample = std::clamp(sample, low, high);

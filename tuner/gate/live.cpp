@@ -4,12 +4,12 @@
 
 namespace redtune::tuner::gate {
 
-Findings measure_and_compare(const Baseline& baseline, const Rig& rig, const Tolerance& tolerance) {
-  const bool paired = rig.is_paired();
+Findings measure_and_compare(const Baseline& baseline, const GpuSetup& setup, const Tolerance& tolerance) {
+  const bool paired = setup.is_paired();
   Findings findings = open_findings(baseline, tolerance);
   findings.title = fmt::format("{} against {}", baseline.report.device.name,
-                               paired ? "the code in " + rig.old_tree : baseline.file);
-  Session session(baseline, rig, findings);
+                               paired ? "the code in " + setup.old_tree : baseline.file);
+  Session session(baseline, setup, findings);
   if (paired) {
     for (Job& job : session.jobs()) {
       Evidence& evidence = findings.workloads[job.index].evidence;

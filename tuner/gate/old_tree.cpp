@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "harness/errors.hpp"
-#include "tuner/user/spec_file.hpp"
+#include "tuner/input/spec_file.hpp"
 
 namespace redtune::tuner::gate {
 namespace {

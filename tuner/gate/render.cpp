@@ -7,9 +7,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "tuner/base/text.hpp"
 #include "tuner/gate/run_fields.hpp"
 #include "tuner/json/dump.hpp"
-#include "tuner/output/text.hpp"
 
 namespace redtune::tuner::gate {
 namespace {

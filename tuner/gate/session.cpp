@@ -7,9 +7,9 @@
 
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
-#include "tuner/disturbance.hpp"
 #include "tuner/gate/floor_shift.hpp"
 #include "tuner/gate/subjects.hpp"
+#include "tuner/report/disturbance.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
@@ -44,8 +44,8 @@ std::optional<Judgement> failure_of(const std::vector<Outcome>& outcomes, bool p
 
 }  // namespace
 
-Session::Session(const Baseline& baseline, const Rig& rig, Findings& findings)
-    : baseline_(baseline), rig_(rig), findings_(findings), environment_(baseline.report.environment) {
+Session::Session(const Baseline& baseline, const GpuSetup& setup, Findings& findings)
+    : baseline_(baseline), setup_(setup), findings_(findings), environment_(baseline.report.environment) {
   for (size_t i = 0; i < findings.workloads.size(); ++i) {
     const std::optional<Winner>& best = baseline.report.workloads[i].best;
     if (!best) continue;
@@ -87,22 +87,22 @@ std::vector<Job*> Session::open_jobs() {
 }
 
 std::unique_ptr<harness::Measurer> Session::start_process() {
-  auto measurer = rig_.open(rig_.settings);
+  auto measurer = setup_.open(setup_.settings);
   machine_ = measurer->machine();
-  require_comparable(baseline_, machine_.device, rig_.settings.warm_cache);
-  if (!rig_.is_paired()) note_card(baseline_, machine_.device, findings_);
+  require_comparable(baseline_, machine_.device, setup_.settings.warm_cache);
+  if (!setup_.is_paired()) note_card(baseline_, machine_.device, findings_);
   environment_.driver = machine_.driver;
   environment_.toolkit = machine_.toolkit;
   environment_.source_hash = machine_.source_hashes.at(0);
-  environment_.seed = rig_.settings.seed;
+  environment_.seed = setup_.settings.seed;
   for (const Job* job : open_jobs()) {
     measurer->expect(baseline_.report.workloads[job->index].workload, variants_of(job->subjects));
   }
   return measurer;
 }
 
-// A neighbour that shows on one workload may slow another without showing there, above all a small one. So
-// the runs of a process count only if all of them are clean.
+// Another process that shows on one workload may slow another without showing there, above all a small one.
+// So the runs of a process count only if all of them are clean.
 bool Session::run_process(double sampling_us, u32 max_disturbed, const Take& take) {
   const auto measurer = start_process();
   std::vector<Sampled> batches;
@@ -173,7 +173,7 @@ void Session::accept(const Sampled& sampled, const Take& take) {
   Job& job = *sampled.job;
   Finding& finding = findings_.workloads[job.index];
   if (const Outcome& winner = sampled.outcomes[Job::winner]; winner.status == Status::hung) {
-    // A neighbour can hold up a launch and be gone before the controls are sampled.
+    // Another process can delay a launch and be gone before the controls are sampled.
     job.done = std::exchange(job.has_hung, true);
     finding.judgement = job.done ? Judgement{.decision = Decision::wrong, .cause = winner.reason}
                                  : Judgement{.cause = "the winner hung once: " + winner.reason};

@@ -8,7 +8,7 @@
 
 namespace redtune::tuner::gate {
 
-struct Rig {
+struct GpuSetup {
   // Each call must start a fresh process.
   std::function<std::unique_ptr<harness::Measurer>(const harness::Settings&)> open;
   harness::Settings settings;
@@ -43,7 +43,7 @@ class Session {
   using Take = std::function<bool(const Job&, const std::vector<harness::Outcome>&)>;
 
   // `findings` come from open_findings(baseline). There is a job for each winner that can be launched.
-  Session(const Baseline& baseline, const Rig& rig, Findings& findings);
+  Session(const Baseline& baseline, const GpuSetup& setup, Findings& findings);
 
   // If the GPU is absent, lost, disturbed or another, the findings whose jobs are not done get that as their
   // cause.
@@ -70,7 +70,7 @@ class Session {
   void accept(const Sampled& sampled, const Take& take);
 
   const Baseline& baseline_;
-  const Rig& rig_;
+  const GpuSetup& setup_;
   Findings& findings_;
   std::vector<Job> jobs_;
   harness::Machine machine_;

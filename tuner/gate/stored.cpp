@@ -6,12 +6,12 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/errors.hpp"
-#include "tuner/describe.hpp"
-#include "tuner/disturbance.hpp"
-#include "tuner/files.hpp"
 #include "tuner/gate/benchmark_file.hpp"
 #include "tuner/output/benchmark_cases.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/disturbance.hpp"
+#include "tuner/storage/files.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner::gate {
 namespace {

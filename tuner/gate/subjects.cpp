@@ -9,15 +9,17 @@ namespace redtune::tuner::gate {
 
 using harness::Subject;
 
-std::vector<NamedSubject> yardsticks_of(const WorkloadResult& result, const DeviceLimits& limits) {
-  std::vector<NamedSubject> yardsticks = {{"floor", {.kind = Subject::Kind::floor}}};
+std::vector<NamedSubject> comparisons_of(const WorkloadResult& result, const DeviceLimits& limits) {
+  std::vector<NamedSubject> comparisons = {{"floor", {.kind = Subject::Kind::floor}}};
   if (result.library_default) {
-    yardsticks.push_back({"default",
-                          {.candidate = harness::candidate_of(
-                               harness::default_config_for(result.workload, result.problem, limits))}});
+    comparisons.push_back({"default",
+                           {.candidate = harness::candidate_of(
+                                harness::default_config_for(result.workload, result.problem, limits)),
+                            .is_default = true}});
   }
-  for (const auto& [peer, timing] : result.peers) yardsticks.push_back({peer, {Subject::Kind::peer, {peer}}});
-  return yardsticks;
+  for (const auto& [peer, timing] : result.peers)
+    comparisons.push_back({peer, {Subject::Kind::peer, {peer}}});
+  return comparisons;
 }
 
 std::vector<std::string> variants_of(const std::vector<Subject>& subjects) {

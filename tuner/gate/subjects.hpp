@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner::gate {
 
@@ -13,8 +13,8 @@ struct NamedSubject {
   harness::Subject subject;
 };
 
-// The floor, the library's default if the report has it, and the peers, in that order.
-std::vector<NamedSubject> yardsticks_of(const WorkloadResult& result, const DeviceLimits& limits);
+// What a winner is compared with: the floor, the library's default if the report has it, and the peers.
+std::vector<NamedSubject> comparisons_of(const WorkloadResult& result, const DeviceLimits& limits);
 
 // The variants that must be compiled for these.
 std::vector<std::string> variants_of(const std::vector<harness::Subject>& subjects);

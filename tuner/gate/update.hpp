@@ -15,8 +15,8 @@ struct Update {
   std::optional<Report> report;  // Empty unless every winner was right and could be timed.
 };
 
-// Times the winners and their yardsticks afresh. `command` is recorded in the report.
-Update update_baseline(const Baseline& baseline, const Rig& rig, const Tolerance& tolerance,
+// Times the winners, floors, defaults and peers afresh. `command` is recorded in the report.
+Update update_baseline(const Baseline& baseline, const GpuSetup& setup, const Tolerance& tolerance,
                        const std::string& command);
 
 }  // namespace redtune::tuner::gate

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "redtune/host/chunks.hpp"
-#include "tuner/input/values.hpp"
+#include "tuner/base/values.hpp"
 
 namespace redtune::tuner {
 namespace {

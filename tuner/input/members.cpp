@@ -7,7 +7,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "tuner/input/values.hpp"
+#include "tuner/base/values.hpp"
 
 namespace redtune::tuner {
 

@@ -9,8 +9,8 @@
 #include "harness/catalog.hpp"
 #include "harness/host/file_reduction.hpp"
 #include "harness/promise.hpp"
-#include "tuner/input/values.hpp"
-#include "tuner/user/spec_file.hpp"
+#include "tuner/base/values.hpp"
+#include "tuner/input/spec_file.hpp"
 
 namespace redtune::tuner {
 
@@ -24,9 +24,9 @@ constexpr u64 boundary_bytes = 256;
 
 void parse_shape(std::string_view text, Request& request) {
   const std::vector<std::string> extents = split(text, "x");
-  if (extents.size() > 2) {
-    throw InputError(
-        fmt::format("{} has {} dimensions; a shape has 1 or 2", in_quotes(text), extents.size()));
+  if (extents.size() > 2 && request.workload.layout != Layout::tensor) {
+    throw InputError(fmt::format("{} has {} dimensions; a shape has 1 or 2, unless axes says which to reduce",
+                                 in_quotes(text), extents.size()));
   }
   for (const std::string& extent : extents) {
     const std::vector<std::string> ends = split(extent, "..");
@@ -38,6 +38,31 @@ void parse_shape(std::string_view text, Request& request) {
     if (first < last) request.range = SizeRange{request.workload.shape.size(), {first, last}};
     request.workload.shape.push_back(last);
   }
+}
+
+// Before any value is read, so that the conflict is named and not one of its effects.
+void check_tensor_keys(const WorkloadFields& fields, Layout layout) {
+  if (!fields.contains("axes")) {
+    if (layout == Layout::tensor) throw InputError("layout tensor needs axes, such as 0,2,3");
+    if (fields.contains("strides")) throw InputError("strides needs axes, to say which to reduce");
+    return;
+  }
+  if (layout != Layout::tensor)
+    throw InputError(fmt::format("axes is for layout tensor, not {}", harness::name_of(layout)));
+  for (const char* key : {"pitch", "lengths", "offsets", "offset-type", "longest", "batch", "kernel"}) {
+    if (fields.contains(key)) throw InputError(fmt::format("axes and {} do not go together", key));
+  }
+  if (fields.contains("strides") && fields.contains("input"))
+    throw InputError("strides and input do not go together: a file's elements are timed in C order");
+}
+
+void check_tensor(const Request& request) {
+  if (request.range) throw InputError("axes takes one shape, not a range; a suite can list several");
+  if (request.workload.memory != Memory::device)
+    throw InputError(
+        fmt::format("axes needs memory device, not {}", harness::name_of(request.workload.memory)));
+  if (const std::string flaw = flaw_in(harness::view_of(request.workload)); !flaw.empty())
+    throw InputError(flaw);
 }
 
 void check_shape(const Workload& workload) {
@@ -92,11 +117,14 @@ void take_input(const std::string& path, bool has_type, Workload& workload) {
       harness::open_array(path, has_type ? std::optional(workload.type) : std::nullopt);
   workload.input_file = path;
   workload.type = array.type;
-  if (workload.shape.empty()) workload.shape = harness::shape_for(array, workload.layout);
+  if (workload.shape.empty())
+    workload.shape =
+        workload.layout == Layout::tensor ? array.shape : harness::shape_for(array, workload.layout);
   const u64 elements = harness::element_count(array);
-  const u64 rows = workload.shape.size() == 2 ? workload.shape.front() : 1;
   if (elements == 0) throw InputError(fmt::format("{}: it holds no elements to time", path));
-  if (rows == 0 || elements % rows != 0 || elements / rows != workload.shape.back()) {
+  u64 rest = elements;  // Dividing cannot overflow, as the extents' product could.
+  for (const u64 extent : workload.shape) rest = extent != 0 && rest % extent == 0 ? rest / extent : 0;
+  if (rest != 1) {
     throw InputError(
         fmt::format("{}: it holds {} elements, not {}", path, elements, fmt::join(workload.shape, "x")));
   }
@@ -140,8 +168,10 @@ Request parse_request(const WorkloadFields& fields) {
       in_context(key, [&] { take(field->second); });
   };
   if (fields.contains("lengths") || fields.contains("offsets")) workload.layout = Layout::segments;
+  if (fields.contains("axes")) workload.layout = Layout::tensor;
   read("layout",
        [&](Text text) { workload.layout = static_cast<Layout>(parse_choice(text, harness::layout_names)); });
+  check_tensor_keys(fields, workload.layout);
   if (fields.contains("kernel")) {
     KernelFile file = read_kernel_file(fields.at("kernel"));
     workload.op = file.spec.op;
@@ -158,6 +188,8 @@ Request parse_request(const WorkloadFields& fields) {
   read("type",
        [&](Text text) { workload.type = static_cast<Type>(parse_choice(text, harness::type_names)); });
   read("shape", [&](Text text) { parse_shape(text, request); });
+  read("axes", [&](Text text) { workload.axes = parse_integers(text); });
+  read("strides", [&](Text text) { workload.strides = parse_integers(text); });
   read("lengths", [&](Text text) { workload.lengths = parse_length_law(text); });
   read("offsets", [&](Text text) { workload.offsets_file = text; });
   read("offset-type", [&](Text text) { workload.offset_bytes = 4U << parse_choice(text, offset_types); });
@@ -177,7 +209,11 @@ Request parse_request(const WorkloadFields& fields) {
   }
   if (workload.shape.empty())
     throw InputError("a workload needs a shape, such as 16Mi, 4096x1000 or 1Ki..1Gi");
-  check_shape(workload);
+  if (workload.layout == Layout::tensor) {
+    check_tensor(request);
+  } else {
+    check_shape(workload);
+  }
   check_segments(workload);
   if (!request.range && workload.pitch == workload.shape.back())
     workload.pitch = 0;  // One name for one workload.
@@ -191,8 +227,10 @@ Request parse_request(const WorkloadFields& fields) {
 std::string workload_name(const Workload& workload) {
   std::string name = fmt::format("{}/{}/{}/{}", harness::name_of(workload.layout), workload.op,
                                  harness::name_of(workload.type), fmt::join(workload.shape, "x"));
+  if (workload.layout == Layout::tensor) name += fmt::format("/axes={}", fmt::join(workload.axes, ","));
+  if (!workload.strides.empty()) name += fmt::format("/strides={}", fmt::join(workload.strides, ","));
   if (const std::string law = length_law_text(workload.lengths); !law.empty()) name += "/" + law;
-  // Without its folder, so that a baseline's names hold in another checkout.
+  // Without its folder, so that a baseline's names are the same in another checkout.
   if (!workload.offsets_file.empty())
     name += "/" + std::filesystem::path(workload.offsets_file).filename().string();
   if (workload.offset_bytes != 0) name += fmt::format("/offset-type=i{}", 8 * workload.offset_bytes);

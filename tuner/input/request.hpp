@@ -22,8 +22,12 @@ struct WorkloadKey {
 inline constexpr auto workload_keys = std::to_array<WorkloadKey>({
     {"op", "OP", "The operator; 'redtune list' names them (default sum)"},
     {"type", "TYPE", "The element type (default f32)"},
-    {"shape", "SHAPE", "Elements (16Mi), rows x columns (4096x1000), or a range (1Ki..1Gi)"},
-    {"layout", "LAYOUT", "whole, rows, columns or segments (default whole; segments if they are described)"},
+    {"shape", "SHAPE",
+     "Elements (16Mi), rows x columns (4096x1000), a range (1Ki..1Gi), or a tensor (8x64x56x56)"},
+    {"axes", "LIST", "The axes of a tensor to reduce, such as 0,2,3; -1 is the last"},
+    {"strides", "LIST", "A tensor's strides in elements, of either sign (default: contiguous, in C order)"},
+    {"layout", "LAYOUT",
+     "whole, rows, columns, segments or tensor (default whole, unless other flags imply one)"},
     {"lengths", "LAW", "Segment lengths: uniform:MIN:MAX, equal:LEN or pareto:MIN:MAX"},
     {"offsets", "FILE.npy",
      "Segment offsets, whose lengths repeat until they fill the shape; with --input, as they are"},
@@ -61,7 +65,8 @@ std::string parse_operator(std::string_view text);
 // Throws InputError for a bad value, and for values that do not go together.
 Request parse_request(const WorkloadFields& fields);
 
-// Such as rows/argmax/f16/32x128256, or segments/sum/f32/1024/uniform:0:15/misalign=1.
+// Such as rows/argmax/f16/32x128256, segments/sum/f32/1024/uniform:0:15/misalign=1, or
+// tensor/sum/f32/8x64x56/axes=0,2.
 std::string workload_name(const harness::Workload& workload);
 
 }  // namespace redtune::tuner

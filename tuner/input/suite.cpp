@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "tuner/base/values.hpp"
 #include "tuner/built_in.hpp"
-#include "tuner/files.hpp"
 #include "tuner/input/axes.hpp"
 #include "tuner/input/members.hpp"
-#include "tuner/input/values.hpp"
+#include "tuner/storage/files.hpp"
 
 namespace redtune::tuner {
 
@@ -21,10 +21,11 @@ namespace {
 
 // The value as its flag would take it.
 std::string field_text(const std::string& key, const json& value) {
-  if (key != "shape" || !value.is_array()) return scalar_text(value);
-  std::vector<std::string> extents;
-  for (const json& extent : value) extents.push_back(scalar_text(extent));
-  return fmt::format("{}", fmt::join(extents, "x"));
+  const bool takes_list = key == "shape" || key == "axes" || key == "strides";
+  if (!takes_list || !value.is_array()) return scalar_text(value);
+  std::vector<std::string> entries;
+  for (const json& entry : value) entries.push_back(scalar_text(entry));
+  return fmt::format("{}", fmt::join(entries, key == "shape" ? "x" : ","));
 }
 
 std::vector<Config> parse_configs(const json& list) {
@@ -77,10 +78,15 @@ std::vector<Request> parse_suite(const json& document, const std::filesystem::pa
   return requests;
 }
 
+json document_of(const std::string& name) {
+  if (name == "default") return json::parse(default_suite_json);
+  return name == "tensors" ? json::parse(tensors_suite_json) : read_json(name);
+}
+
 }  // namespace
 
 std::vector<Request> read_suite(const std::string& name) {
-  const json document = name == "default" ? json::parse(default_suite_json) : read_json(name);
+  const json document = document_of(name);
   return in_context(name, [&] { return parse_suite(document, std::filesystem::path(name).parent_path()); });
 }
 

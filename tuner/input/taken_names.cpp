@@ -6,7 +6,7 @@
 #include <regex>
 
 #include "harness/errors.hpp"
-#include "tuner/input/values.hpp"
+#include "tuner/base/values.hpp"
 
 namespace redtune::tuner {
 namespace {

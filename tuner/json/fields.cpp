@@ -8,8 +8,8 @@
 
 #include <fmt/ranges.h>
 
-#include "tuner/describe.hpp"
-#include "tuner/output/text.hpp"
+#include "tuner/base/text.hpp"
+#include "tuner/report/describe.hpp"
 
 namespace redtune::tuner::json {
 namespace {
@@ -21,7 +21,8 @@ template <class T>
 T whole_number(const Input& in) {
   constexpr T max = std::numeric_limits<T>::max();
   const bool natural = in.is_number_unsigned() || (in.is_number_integer() && in.get<i64>() >= 0);
-  if (!natural || in.get<u64>() > max) reject(in, fmt::format("a whole number from 0 to {}", max));
+  if (!natural || std::cmp_greater(in.get<u64>(), max))
+    reject(in, fmt::format("a whole number from 0 to {}", max));
   return in.get<T>();
 }
 
@@ -70,6 +71,15 @@ void Reader::read(const Input& in, double& value) {
 
 void Reader::read(const Input& in, u32& value) { value = whole_number<u32>(in); }
 void Reader::read(const Input& in, u64& value) { value = whole_number<u64>(in); }
+
+void Reader::read(const Input& in, i64& value) {
+  if (in.is_number_unsigned()) {
+    value = whole_number<i64>(in);
+    return;
+  }
+  if (!in.is_number_integer()) reject(in, "a whole number of either sign");
+  value = in.get<i64>();
+}
 
 void Reader::read(const Input& in, Dim3& value) {
   if (!in.is_array() || in.size() != 3) reject(in, "[x, y, z]");

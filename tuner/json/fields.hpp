@@ -96,9 +96,10 @@ struct Reader {
 
   static void read(const Input& in, bool& value);
   static void read(const Input& in, std::string& value);
-  static void read(const Input& in, double& value);  // Nothing that redtune stores is negative.
+  static void read(const Input& in, double& value);  // No time or rate is negative.
   static void read(const Input& in, u32& value);
   static void read(const Input& in, u64& value);
+  static void read(const Input& in, i64& value);
   static void read(const Input& in, Dim3& value);
   static void read(const Input& in, Grid& value);
   static size_t index_of(const Input& in, std::span<const std::string_view> names);

@@ -70,6 +70,8 @@ void fields(auto& io, harness::Workload& workload) {
   io("op", workload.op);
   io("type", Named{workload.type, harness::type_names});
   io("shape", workload.shape);
+  io.optional("axes", workload.axes, workload.layout == Layout::tensor);
+  io.optional("strides", workload.strides, !workload.strides.empty());
   io.optional("pitch", workload.pitch, workload.pitch != 0);
   io.optional("misalign", workload.misalign, workload.misalign != 0);
   io.optional("lengths", workload.lengths, workload.lengths != harness::LengthLaw{});
@@ -83,6 +85,7 @@ void fields(auto& io, harness::Workload& workload) {
   io.optional("input_file", workload.input_file, !workload.input_file.empty());
 }
 
+// Problem::tensor is not stored: it follows from the workload.
 void fields(auto& io, Problem& problem) {
   io("layout", Named{problem.layout, harness::layout_names});
   io("rows", problem.rows);

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/errors.hpp"
-#include "tuner/input/values.hpp"
+#include "tuner/base/values.hpp"
 
 namespace redtune::tuner::json {
 namespace {

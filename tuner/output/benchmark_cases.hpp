@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "tuner/describe.hpp"
+#include "tuner/report/describe.hpp"
 
 namespace redtune::tuner {
 

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "tuner/describe.hpp"
-#include "tuner/metrics.hpp"
+#include "tuner/base/text.hpp"
 #include "tuner/output/benchmark_cases.hpp"
 #include "tuner/output/exports.hpp"
-#include "tuner/output/text.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tuner/describe.hpp"
+#include "tuner/base/text.hpp"
 #include "tuner/json/dump.hpp"
-#include "tuner/output/text.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::tuner {
 namespace {

@@ -4,14 +4,14 @@
 #include <span>
 #include <string>
 
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner {
 
-// A row for each yardstick and each config.
+// A row for each config, and for each of subjects_of.
 std::string render_csv(std::span<const Report> reports);
 
-// Each sample of the winners and the yardsticks is a repetition, named as redtune-bench names it.
+// Each sample of each of subjects_of is a repetition, named as redtune-bench names it.
 std::string render_gbench(const Report& report);
 
 // The Open Autotuning Results Schema, 1.0.0.

@@ -1,14 +1,14 @@
 #include <cmath>
-#include <numeric>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "tuner/disturbance.hpp"
+#include "tuner/base/statistics.hpp"
 #include "tuner/json/dump.hpp"
-#include "tuner/metrics.hpp"
 #include "tuner/output/benchmark_cases.hpp"
 #include "tuner/output/exports.hpp"
+#include "tuner/report/disturbance.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner {
 namespace {
@@ -19,12 +19,9 @@ using nlohmann::ordered_json;
 std::vector<std::pair<std::string, double>> aggregates_of(const std::vector<double>& samples_us) {
   if (samples_us.empty()) return {};
   const auto count = static_cast<double>(samples_us.size());
-  const double mean_us = std::reduce(samples_us.begin(), samples_us.end()) / count;
-  double squares = 0;
-  for (const double time_us : samples_us) squares += (time_us - mean_us) * (time_us - mean_us);
-  return {{"mean", mean_us},
+  return {{"mean", mean_of(samples_us)},
           {"median", median_of(samples_us)},
-          {"stddev", std::sqrt(squares / std::max(count - 1, 1.0))}};
+          {"stddev", std::sqrt(squared_deviations(samples_us) / std::max(count - 1, 1.0))}};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "tuner/output/header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/crc.hpp>
@@ -10,9 +11,9 @@
 
 #include "harness/catalog.hpp"
 #include "redtune/defaults.hpp"
-#include "tuner/describe.hpp"
-#include "tuner/input/values.hpp"
-#include "tuner/user/launch_header.hpp"
+#include "tuner/base/values.hpp"
+#include "tuner/output/launch_header.hpp"
+#include "tuner/report/describe.hpp"
 
 namespace redtune::tuner {
 namespace {
@@ -27,7 +28,7 @@ struct Row {
   Coverage coverage;
   Coverage timed;  // The one shape that was timed.
   std::string config;
-  int doubt = 0;  // Between rows that cover the same, the least doubtful is used.
+  int rank = 0;  // Of rows that cover the same, the lowest is used: measured, cold and aligned come first.
   double time_us = 0;
   std::string origin;
   size_t layer = 0;  // Above that of every narrower row which it overlaps.
@@ -87,19 +88,34 @@ u64 longest_segment_of(const Report& report, const WorkloadResult& result, const
   return workload.memory != Memory::device && !fixed_teams ? 0 : result.problem.longest_segment;
 }
 
+std::string initializer(const Tensor& tensor) {
+  std::vector<std::string> dimensions;
+  for (const Dimension& dimension : std::span(tensor.at, tensor.count))
+    dimensions.push_back(
+        fmt::format("{{{}u, {}, {}u}}", dimension.extent, dimension.stride, dimension.place_step));
+  return fmt::format("{{{}, {}, {{{}}}}}", tensor.kept, tensor.count, fmt::join(dimensions, ", "));
+}
+
 std::string call_of(const WorkloadResult& result, u64 longest_segment) {
   const harness::Workload& workload = result.workload;
+  const Layout layout = served_layout(workload, result.problem);
   const u64 pitch = workload.batch == 0 ? padded_pitch(result.problem) : 0;
-  // Only the columns kernels tile a matrix by its alignment.
-  const bool tiled = workload.layout == Layout::columns && workload.memory == Memory::device;
+  // Only for columns and tensors does the best kernel depend on the alignment.
+  const bool by_alignment =
+      (layout == Layout::columns || layout == Layout::tensor) && workload.memory == Memory::device;
   std::string text =
       fmt::format(", ::redtune::Memory::{}, {}", harness::name_of(workload.memory), workload.batch != 0);
-  if (pitch == 0 && !tiled && longest_segment == 0)
+  if (pitch == 0 && !by_alignment && longest_segment == 0)
     return workload.memory == Memory::device && workload.batch == 0 ? "" : text;
   const char* alignment = alignment_of(result.problem) == Alignment::aligned ? "aligned" : "unaligned";
-  return text + fmt::format(",\n       {}u, ::redtune::Alignment::{}, {}", pitch, tiled ? alignment : "any",
-                            longest_segment == any_length ? "::redtune::any_length"
-                                                          : fmt::format("{}u", longest_segment));
+  text += fmt::format(
+      ",\n       {}u, ::redtune::Alignment::{}, {}", pitch, by_alignment ? alignment : "any",
+      longest_segment == any_length ? "::redtune::any_length" : fmt::format("{}u", longest_segment));
+  if (layout != Layout::tensor) return text;
+  return text +
+         ",\n       // Kept dimensions, all dimensions, and each one's extent, stride and step in C order.\n "
+         "      " +
+         initializer(result.problem.tensor);
 }
 
 Row row_of(const Report& report, const WorkloadResult& result, const Winner& best) {
@@ -108,7 +124,7 @@ Row row_of(const Report& report, const WorkloadResult& result, const Winner& bes
   const bool unusual = result.workload.misalign != 0;
   const u64 longest_segment = longest_segment_of(report, result, best);
   return {.gpu = report.device.name,
-          .layout = result.workload.layout,
+          .layout = served_layout(result.workload, problem),
           .op = result.workload.op,
           .type = result.workload.type,
           .longest_segment = longest_segment,
@@ -116,7 +132,7 @@ Row row_of(const Report& report, const WorkloadResult& result, const Winner& bes
           .coverage = result.coverage,
           .timed = {{problem.rows, problem.rows}, {problem.columns, problem.columns}},
           .config = in_context(in_quotes(result.name), [&] { return initializer(best.config); }),
-          .doubt = (report.replayed ? 4 : 0) + (warm ? 2 : 0) + (unusual ? 1 : 0),
+          .rank = (report.replayed ? 4 : 0) + (warm ? 2 : 0) + (unusual ? 1 : 0),
           .time_us = best.timing.time_us,
           .origin = fmt::format("{} on {}{}", report.replayed ? "replayed" : "measured", result.name,
                                 warm ? ", warm cache" : "")};
@@ -142,7 +158,7 @@ bool overlap(const Coverage& a, const Coverage& b) {
 // The narrowest first. Every field takes part, so the reports' order cannot matter.
 void sort_rows(std::vector<Row>& rows) {
   std::ranges::sort(rows, {}, [](const Row& row) {
-    return std::tuple(breadth(row.coverage), ends_of(row.coverage), row.doubt,
+    return std::tuple(breadth(row.coverage), ends_of(row.coverage), row.rank,
                       std::tie(row.time_us, row.origin, row.config), ends_of(row.timed));
   });
 }

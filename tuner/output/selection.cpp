@@ -7,9 +7,9 @@
 #include <fmt/core.h>
 
 #include "harness/errors.hpp"
-#include "tuner/describe.hpp"
-#include "tuner/input/values.hpp"
-#include "tuner/metrics.hpp"
+#include "tuner/base/values.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner {
 namespace {

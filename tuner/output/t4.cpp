@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "tuner/describe.hpp"
 #include "tuner/json/dump.hpp"
-#include "tuner/metrics.hpp"
 #include "tuner/output/exports.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner {
 namespace {

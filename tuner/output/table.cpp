@@ -1,26 +1,21 @@
 #include "tuner/output/table.hpp"
 
-#include <cmath>
-
 #include <fmt/format.h>
 
-#include "tuner/describe.hpp"
-#include "tuner/metrics.hpp"
+#include "tuner/base/statistics.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner {
 namespace {
 
 // Over the workloads that have the figure.
 std::optional<double> geometric_mean(const Report& report, const auto& figure) {
-  double log_sum = 0;
-  int count = 0;
+  std::vector<double> values;
   for (const WorkloadResult& result : report.workloads) {
-    if (const std::optional<double> value = figure(result)) {
-      log_sum += std::log(*value);
-      ++count;
-    }
+    if (const std::optional<double> value = figure(result)) values.push_back(*value);
   }
-  return count == 0 ? std::nullopt : std::optional(std::exp(log_sum / count));
+  return values.empty() ? std::nullopt : std::optional(geometric_mean_of(values));
 }
 
 std::optional<double> speedup_on_cub(const WorkloadResult& result) { return speedup_on(result, "cub"); }

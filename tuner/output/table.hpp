@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "tuner/output/text.hpp"
-#include "tuner/report.hpp"
+#include "tuner/base/text.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner {
 

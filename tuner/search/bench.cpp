@@ -3,12 +3,10 @@
 #include <cmath>
 #include <future>
 
-#include "harness/catalog.hpp"
-#include "tuner/disturbance.hpp"
 #include "tuner/input/request.hpp"
-#include "tuner/replay.hpp"
-#include "tuner/user/configs.hpp"
-#include "tuner/user/precompile.hpp"
+#include "tuner/report/disturbance.hpp"
+#include "tuner/search/kernel_configs.hpp"
+#include "tuner/search/precompile.hpp"
 
 namespace redtune::tuner {
 
@@ -25,7 +23,7 @@ constexpr u32 max_workload_retakes = 8;
 Verdict verdict_of(const Outcome& outcome) {
   switch (outcome.status) {
     case Status::ok: return Verdict::ok;
-    case Status::refused: return outcome.reason == not_recorded ? Verdict::skipped : Verdict::refused;
+    case Status::refused: return outcome.unrecorded ? Verdict::skipped : Verdict::refused;
     case Status::compile_failed: return Verdict::compile_failed;
     case Status::launch_failed: return Verdict::launch_failed;
     case Status::wrong: return Verdict::wrong;
@@ -81,11 +79,10 @@ std::vector<Outcome> measure(const Bench& bench, Space& space, const Batch& batc
   }
 }
 
-harness::Subject subject_of(const Config& config) { return {.candidate = harness::candidate_of(config)}; }
-
 void record(Trial& trial, const Outcome& outcome) {
   trial.verdict = verdict_of(outcome);
   trial.reason = outcome.reason;
+  trial.unrecorded = outcome.unrecorded;
   trial.samples_us.insert(trial.samples_us.end(), outcome.samples_us.begin(), outcome.samples_us.end());
   if (trial.verdict != Verdict::ok) trial.samples_us.clear();
 }

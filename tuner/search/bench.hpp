@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "tuner/search/budget.hpp"
+#include "tuner/base/budget.hpp"
 #include "tuner/search/progress.hpp"
 #include "tuner/search/space.hpp"
 
@@ -38,8 +38,6 @@ Space open_space(const Bench& bench, const harness::Workload& workload, const Ax
 // A disturbed batch is retaken whole, so that its samples stay interleaved. When it cannot be, the space
 // gets a warning.
 std::vector<harness::Outcome> measure(const Bench& bench, Space& space, const harness::Batch& batch);
-
-harness::Subject subject_of(const Config& config);
 
 // Gives the trial the outcome's samples, or its failure.
 void record(Trial& trial, const harness::Outcome& outcome);

@@ -6,10 +6,10 @@
 
 #include "harness/calls.hpp"
 #include "harness/catalog.hpp"
-#include "tuner/describe.hpp"
-#include "tuner/metrics.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
+#include "tuner/search/kernel_configs.hpp"
 #include "tuner/search/race.hpp"
-#include "tuner/user/configs.hpp"
 
 namespace redtune::tuner {
 
@@ -62,7 +62,7 @@ CandidateResult result_of(const Trial& trial) {
   return {.config = candidate_of(trial),
           .launched_grid = trial.launched_grid,
           .verdict = trial.verdict,
-          .reason = timed ? std::string(trial.bar) : trial.reason,
+          .reason = timed ? std::string(trial.exclusion) : trial.reason,
           .time_us = timing_of(trial.samples_us).time_us,
           .sample_count = static_cast<u32>(trial.samples_us.size()),
           .occupancy = trial.occupancy};
@@ -99,12 +99,13 @@ void add_findings(WorkloadResult& result, const Space& space) {
 
 std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Pool& ties) {
   bench.progress.step(space.name, "confirming", 0, 1);
-  std::vector<Subject> subjects;  // A replay tells the winner from the default by their sides of the floor.
+  std::vector<Subject> subjects;
   if (!ties.empty()) subjects.push_back({.candidate = candidate_of(space.trials[ties.front()])});
   subjects.push_back({.kind = Subject::Kind::floor});
   subjects.push_back({.kind = Subject::Kind::empty});
-  subjects.push_back(subject_of(
-      harness::default_config_for(space.workload, space.prepared.problem, space.rules.device.limits)));
+  const Config usual =
+      harness::default_config_for(space.workload, space.prepared.problem, space.rules.device.limits);
+  subjects.push_back({.candidate = harness::candidate_of(usual), .is_default = true});
   for (const std::string& peer : space.prepared.peers) {
     subjects.push_back({.kind = Subject::Kind::peer, .candidate = {.variant = peer}});
   }

@@ -8,8 +8,8 @@
 namespace redtune::tuner {
 
 // Times `ties.front()`, which has passed its audit, on samples that took no part in choosing it and in the
-// same rounds as the yardsticks. Returns nothing if it fails now. With no ties, the result has no winner.
-// Afterwards the measurer may have another workload.
+// same rounds as the floor, the default and the peers. Returns nothing if it fails now. With no ties, the
+// result has no winner. Afterwards the measurer may have another workload.
 std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Pool& ties);
 
 // The whole search on one workload.

@@ -1,8 +1,8 @@
 #include "tuner/search/estimate.hpp"
 
 #include <cmath>
-#include <numeric>
-#include <span>
+
+#include "tuner/base/statistics.hpp"
 
 namespace redtune::tuner {
 
@@ -11,11 +11,9 @@ Estimate estimate(std::vector<double> samples_us) {
   const size_t count = samples_us.size();
   if (count <= 2)
     return {samples_us.front(), std::max(samples_us.back() - samples_us.front(), timer_tick_us)};
-  const size_t trimmed = count / 3;
-  const auto middle = std::span(samples_us).subspan(trimmed, count - 2 * trimmed);
   // The rank of the true median among the samples has a standard deviation of sqrt(count) / 2.
   const auto lower = static_cast<size_t>((static_cast<double>(count) - std::sqrt(count)) / 2);
-  return {std::reduce(middle.begin(), middle.end()) / static_cast<double>(middle.size()),
+  return {mean_of(trimmed(samples_us, 3)),
           std::max(samples_us[count - 1 - lower] - samples_us[lower], timer_tick_us) / 2};
 }
 

@@ -14,8 +14,8 @@ struct Estimate {
   double error_us = 0;  // One standard error.
 };
 
-// The mean of the middle samples: as deaf to outliers as the median, but finer than the timer's tick.
-// Of two samples it takes the faster, since noise mostly adds time. There must be at least one.
+// The mean of the middle third of the samples. Of two samples it takes the faster, since noise mostly adds
+// time. There must be at least one.
 Estimate estimate(std::vector<double> samples_us);
 
 // A difference that is relative for long kernels and absolute for short ones.

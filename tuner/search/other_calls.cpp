@@ -7,7 +7,7 @@
 #include "harness/calls.hpp"
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
-#include "tuner/describe.hpp"
+#include "tuner/report/describe.hpp"
 #include "tuner/search/estimate.hpp"
 
 namespace redtune::tuner {
@@ -90,6 +90,19 @@ void try_other_lengths(const Bench& bench, Space& space, const Pool& pool) {
     space.trials[index].any_lengths = true;
 }
 
+// A tensor that comes to a whole array, rows or columns gets an ordinary row of that layout, so it is varied
+// as one.
+Workload in_plain_layout(Workload workload, const Problem& problem) {
+  if (workload.layout != Layout::tensor) return workload;
+  workload.layout = problem.layout;
+  workload.shape = {problem.rows, problem.columns};
+  if (problem.layout == Layout::whole && problem.rows == 1) workload.shape = {problem.columns};
+  workload.pitch = padded_pitch(problem);
+  workload.axes.clear();
+  workload.strides.clear();
+  return workload;
+}
+
 // Two ends of the neighbourhood, and a size just past the tuned one, where a grid that fitted needs another
 // wave. A power of two brings out bank conflicts.
 std::vector<Workload> other_shapes(const Workload& workload, const Problem& problem) {
@@ -125,8 +138,9 @@ std::vector<Workload> other_shapes(const Workload& workload, const Problem& prob
 // lengths.
 bool depends_on_shape(const Space& space, const Config& config) {
   const Workload& workload = space.workload;
+  const Layout layout = served_layout(workload, space.prepared.problem);
   if (workload.kernel || workload.memory != Memory::device || workload.batch != 0) return false;
-  if (workload.layout != Layout::whole) return workload.layout != Layout::segments;
+  if (layout != Layout::whole) return layout != Layout::segments;
   return space.prepared.problem.rows > 1 || config.grid.rule == Grid::Rule::blocks;
 }
 
@@ -177,7 +191,7 @@ Pool keep_safe(const Bench& bench, Space& space, const Pool& finalists) {
   if (safe.empty()) return finalists;
   for (const size_t index : finalists) {
     if (std::ranges::count(safe, index) == 0)
-      space.trials[index].bar =
+      space.trials[index].exclusion =
           "not shown to keep up with the default on other lengths; --longest lets it win";
   }
   return safe;
@@ -193,7 +207,9 @@ void settle_coverage(const Bench& bench, Space& space, size_t winner, WorkloadRe
   const Problem& problem = result.problem;
   const Coverage exact = {{problem.rows, problem.rows}, {problem.columns, problem.columns}};
   Winner& best = result.best.value();
-  if (lengths_are_open(space.workload) && !best.any_lengths) {
+  if (problem.layout == Layout::tensor) {
+    result.coverage = exact;  // Its row matches no other tensor.
+  } else if (lengths_are_open(space.workload) && !best.any_lengths) {
     // On the shape that was tuned, the default's launches cannot lose to the default.
     best.any_lengths = winner == default_trial(space);
     if (best.any_lengths) {
@@ -205,7 +221,9 @@ void settle_coverage(const Bench& bench, Space& space, size_t winner, WorkloadRe
           problem.longest_segment));
     }
   } else if (depends_on_shape(space, space.trials[winner].config) &&
-             keep_up_on_all(bench, space, {winner}, other_shapes(space.workload, problem)).empty()) {
+             keep_up_on_all(bench, space, {winner},
+                            other_shapes(in_plain_layout(space.workload, problem), problem))
+                 .empty()) {
     result.coverage = exact;
   }
   for (const std::string& warning : space.warnings) {

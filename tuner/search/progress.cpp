@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "tuner/output/text.hpp"
+#include "tuner/base/text.hpp"
 
 namespace redtune::tuner {
 

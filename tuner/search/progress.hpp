@@ -5,7 +5,7 @@
 #include <mutex>
 #include <string_view>
 
-#include "tuner/search/budget.hpp"
+#include "tuner/base/budget.hpp"
 
 namespace redtune::tuner {
 

@@ -41,9 +41,9 @@ auto complexity(const Config& config) {
   const VariantInfo& variant = info(config.variant);
   const Dim3 block = config.block;
   // A variant that the library compiles anyway adds no kernel to the user's program.
-  const bool built_in =
-      std::ranges::any_of(std::array{Layout::whole, Layout::rows, Layout::columns, Layout::segments},
-                          [&](Layout layout) { return is_default(variant.id, layout); });
+  const bool built_in = std::ranges::any_of(
+      std::array{Layout::whole, Layout::rows, Layout::columns, Layout::segments, Layout::tensor},
+      [&](Layout layout) { return is_default(variant.id, layout); });
   return std::tuple(config.streams, !built_in, variant.finish == Finish::relaunch, variant.id,
                     config.shared_bytes, block.z > 1, block.y > 1, !is_power_of_two(volume(block)),
                     config.grid.rule == Grid::Rule::blocks, volume(block), block.z, block.y,

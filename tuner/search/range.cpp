@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "harness/catalog.hpp"
-#include "tuner/describe.hpp"
+#include "tuner/report/describe.hpp"
 #include "tuner/search/confirm.hpp"
 #include "tuner/search/race.hpp"
 #include "tuner/search/screen.hpp"
@@ -19,7 +19,7 @@ namespace {
 constexpr double range_effort = 0.5;
 constexpr size_t nominees_a_size = 4;
 constexpr int boundary_refinements = 2;
-// Past this the GPU is long since full and the winner changes slowly, while every sample is dear.
+// Past this the GPU is long since full and the winner changes slowly, while every sample takes long.
 constexpr u64 large_bytes = u64{128} << 20;
 constexpr const char* comparison_cut_short =
     "the budget ran out before every nominee was timed at every size";

@@ -6,27 +6,25 @@
 #include <tuple>
 
 #include "harness/calls.hpp"
-#include "tuner/default_space.hpp"
-#include "tuner/replay.hpp"
+#include "tuner/search/default_space.hpp"
 #include "tuner/search/estimate.hpp"
 
 namespace redtune::tuner {
 namespace {
 
-// The first batch is small: it gives the time against which the others' bounds are held.
+// The first batch is small: it gives the time with which the others' lower bounds are compared.
 constexpr size_t least_batch = 16;
 constexpr size_t largest_batch = 512;
 constexpr double batch_s = 0.1;
 
 // A hopeless config gets another chance when the one that ruled it out has proved wrong.
 bool is_waiting(const Trial& trial) {
-  return trial.verdict == Verdict::hopeless ||
-         (trial.verdict == Verdict::skipped && trial.reason != not_recorded);
+  return trial.verdict == Verdict::hopeless || (trial.verdict == Verdict::skipped && !trial.unrecorded);
 }
 
 // The library's default, then by bound in coarse steps, then by launches. Within those the order is
 // scattered, so that a short budget sees some of every variant and block.
-Pool by_promise(const Space& space) {
+Pool screening_order(const Space& space) {
   const harness::Device& device = space.rules.device;
   const Config usual = harness::default_config_for(space.workload, space.prepared.problem, device.limits);
   const auto found = space.by_launches.find(
@@ -41,8 +39,8 @@ Pool by_promise(const Space& space) {
   std::ranges::sort(queue, {}, [&](size_t index) {
     constexpr u64 golden_ratio = 0x9e3779b97f4a7c15;
     const Trial& trial = space.trials[index];
-    return std::tuple(index != first, static_cast<u64>(2 * trial.bound_us / ideal_us), !trial.bar.empty(),
-                      trial.launches, index * golden_ratio);
+    return std::tuple(index != first, static_cast<u64>(2 * trial.bound_us / ideal_us),
+                      !trial.exclusion.empty(), trial.launches, index * golden_ratio);
   });
   return queue;
 }
@@ -61,7 +59,7 @@ double fastest_contender_us(const Space& space, const Pool& pool) {
   double best_us = unlimited;
   for (const size_t index : pool) {
     const Trial& trial = space.trials[index];
-    if (trial.bar.empty()) best_us = std::min(best_us, estimate(trial.samples_us).time_us);
+    if (trial.exclusion.empty()) best_us = std::min(best_us, estimate(trial.samples_us).time_us);
   }
   return best_us;
 }
@@ -128,7 +126,7 @@ void sample_in_full(const Bench& bench, Space& space, Pool queue) {
 }  // namespace
 
 void screen(const Bench& bench, Space& space) {
-  const Pool queue = by_promise(space);
+  const Pool queue = screening_order(space);
   sample_once(bench, space, queue);
   if (bench.method.exhaustive) sample_in_full(bench, space, queue);
 }

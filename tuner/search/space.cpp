@@ -8,8 +8,8 @@
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
 #include "redtune/defaults.hpp"
-#include "tuner/default_space.hpp"
-#include "tuner/describe.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/search/default_space.hpp"
 
 namespace redtune::tuner {
 
@@ -30,7 +30,7 @@ std::vector<Variant> product_variants(const Axes& axes, const Problem& problem, 
 // Calls visit(variant, block, grids, shared_bytes): the default grids and Ns depend on the first two.
 void for_each_block(const Axes& axes, const Problem& problem, const DeviceLimits& device, const auto& visit) {
   for (const Variant variant : product_variants(axes, problem, device)) {
-    for (const Dim3 block : given_or(axes.blocks, [&] { return default_blocks(variant, problem); })) {
+    for (const Dim3 block : given_or(axes.blocks, [&] { return default_blocks(variant, problem, device); })) {
       visit(variant, block,
             given_or(axes.grids, [&] { return default_grids(variant, block, problem, device); }),
             given_or(axes.shared_bytes, [&] { return default_shared_bytes(variant, block, problem); }));
@@ -57,7 +57,7 @@ const harness::CompiledVariant& compiled_of(const harness::Prepared& prepared, V
   return found == prepared.variants.end() ? not_compiled : found->second;
 }
 
-std::string_view bar_of(const Plan& plan, const Rules& rules) {
+std::string_view exclusion_of(const Plan& plan, const Rules& rules) {
   if (plan.host_states > 0) return "finishes on the host, and the result is wanted on the device";
   if (plan.deterministic || rules.allow_nondeterministic) return "";
   return "its bits may differ from run to run; --allow-nondeterministic lets it win";
@@ -74,18 +74,18 @@ void describe_plan(Trial& trial, const Plan& plan, const Space& space) {
       device.multiprocessor_threads;
   trial.bound_us =
       lower_bound(plan, space.prepared.problem, space.rules.device, space.rules.warm_cache).time_us;
-  trial.bar = bar_of(plan, space.rules);
+  trial.exclusion = exclusion_of(plan, space.rules);
 }
 
 // A space that has nothing else keeps them: its winner's row then asks for a promise.
-void bar_fixed_teams(Space& space) {
+void exclude_fixed_teams(Space& space) {
   const auto has_need = [&](const Trial& trial) { return needs_promise(space, trial.config); };
   const auto is_other = [&](const Trial& trial) {
     return trial.verdict == Verdict::skipped && !has_need(trial);
   };
   if (std::ranges::none_of(space.trials, is_other)) return;
   for (Trial& trial : space.trials) {
-    if (has_need(trial)) trial.bar = "one long segment would stall it; --longest lets it win";
+    if (has_need(trial)) trial.exclusion = "one long segment would stall it; --longest lets it win";
   }
 }
 
@@ -145,7 +145,7 @@ std::vector<std::string> variants_needed(const Axes& axes, const harness::Worklo
   for (const VariantInfo& variant : variants) {
     // The default for segments depends on their number, which is not known yet.
     const bool may_be_default = problem.layout == Layout::segments && is_default(variant.id, problem.layout);
-    const bool runs = serves(variant, problem.layout) && serves(variant, workload.layout) &&
+    const bool runs = serves(variant, problem.layout) && serves(variant, served_layout(workload, problem)) &&
                       variant.min_architecture <= device.architecture;
     if (runs && (may_be_default || wanted.contains(variant.id))) names.emplace_back(variant.name);
   }
@@ -183,7 +183,7 @@ void add_configs(Space& space, const Axes& given) {
           }
         }
       });
-  bar_fixed_teams(space);
+  exclude_fixed_teams(space);
 }
 
 size_t add_config(Space& space, const Config& config) {
@@ -228,6 +228,10 @@ size_t launch_signature(const Config& config, const Plan& plan) {
                            static_cast<u32>(launch.args.rows), static_cast<u32>(launch.args.columns)}) {
       words.push_back(word);
     }
+    // The rest of TensorArgs follows from the variant and the problem.
+    const TensorArgs& args = launch.args;
+    for (const u64 word : {u64{args.lanes}, args.first_output, args.end_output})
+      words.push_back(static_cast<u32>(word));
   }
   return std::hash<std::u32string>{}(words);
 }

@@ -9,7 +9,7 @@
 
 #include "redtune/plan/types.hpp"
 #include "tuner/input/axes.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner {
 
@@ -26,13 +26,14 @@ struct Trial {
   Config config;
   Verdict verdict = Verdict::skipped;  // Until it is measured.
   std::string reason;
-  std::string_view bar;  // Why its time may not win; empty if it may.
-  size_t original = 0;   // The first trial with the same launches: the one that is measured.
+  std::string_view exclusion;  // Why its time may not win; empty if it may.
+  size_t original = 0;         // The first trial with the same launches: the one that is measured.
   Dim3 launched_grid = {0, 0, 0};
   u32 launches = 0;
   double occupancy = 0;
   double bound_us = 0;
   bool audited = false;
+  bool unrecorded = false;          // A replay has no time for it, so it is not asked for again.
   std::optional<bool> any_lengths;  // Segments: whether it keeps up with the default on others, once tried.
   std::vector<double> samples_us;
   std::optional<harness::Candidate> own;  // For a user's kernel, in place of `config`.
@@ -88,7 +89,9 @@ size_t launch_signature(const Config& config, const Plan& plan);
 bool is_same(const Config& a, const Config& b);
 
 // Has a time, and may win.
-inline bool is_contender(const Trial& trial) { return trial.verdict == Verdict::ok && trial.bar.empty(); }
+inline bool is_contender(const Trial& trial) {
+  return trial.verdict == Verdict::ok && trial.exclusion.empty();
+}
 Pool contenders(const Space& space);
 
 }  // namespace redtune::tuner

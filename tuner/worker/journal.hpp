@@ -8,7 +8,7 @@
 
 #include "harness/errors.hpp"
 #include "harness/measurer.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner {
 

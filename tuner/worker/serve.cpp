@@ -85,7 +85,8 @@ void serve(const OpenMeasurer& open) {
   if (fstat(worker_descriptor, &status) != 0 || !S_ISSOCK(status.st_mode)) {
     throw harness::InputError("the worker command is internal: redtune starts it when it measures");
   }
-  fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);  // A child that held it would hide our death.
+  fcntl(worker_descriptor, F_SETFD,
+        FD_CLOEXEC);  // If a child kept it open, the supervisor would not see us exit.
   pthread_setname_np(pthread_self(), "redtune-worker");
   std::signal(SIGINT, SIG_IGN);  // Ctrl-C reaches the whole process group, and must not look like a crash.
 

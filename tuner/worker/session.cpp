@@ -15,7 +15,7 @@ using harness::DeviceLost;
 using harness::Outcome;
 using harness::Status;
 
-// A kernel can write over the worker's pinned memory, so its word is not taken on trust.
+// A kernel can write over the worker's pinned memory, so the worker's replies are checked.
 void check_outcomes(const std::vector<Outcome>& outcomes, const harness::Batch& batch) {
   const auto plausible = [&](const Outcome& outcome) {
     if (outcome.status != Status::ok) return outcome.status > Status::ok && outcome.status <= Status::hung;
@@ -116,7 +116,8 @@ harness::Prepared Session::prepare(const Preparation& preparation) {
   worker_.prepared.reset();
   return with_second_try("preparing the workload", [&] {
     harness::Prepared result = prepared();
-    // Only here, and not on each restart: a hunt for a culprit would kill the compiles again and again.
+    // Only here, and not on each restart: the search for a failing config would kill the compiles again and
+    // again.
     tell_expectations();
     return result;
   });

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "harness/errors.hpp"
-#include "tuner/describe.hpp"
+#include "tuner/report/describe.hpp"
 #include "tuner/worker/batches.hpp"
 #include "tuner/worker/session.hpp"
 
@@ -25,11 +25,11 @@ using worker::with_subjects;
 
 constexpr u32 max_unexplained_failures = 3;
 
-// A race may show in only some launches, so each failure that goes unexplained lengthens the next trial.
+// A race may show in only some launches, so each failure that goes unexplained lengthens the next run alone.
 constexpr u32 samples_per_unexplained_failure = 200;
 
-// Each conviction costs a restart, and a broken variant may have thousands of configs.
-constexpr u32 convictions_to_drop_a_variant = 8;
+// Each config that fails alone costs a restart, and a broken variant may have thousands of configs.
+constexpr u32 failures_to_drop_a_variant = 8;
 
 std::string name_of(const Subject& subject) {
   if (subject.kind == Subject::Kind::floor) return "the floor kernel";
@@ -41,15 +41,20 @@ std::string variant_key(const Subject& subject) {
   return encode(subject.kind, subject.candidate.variant, subject.tree);
 }
 
-// What the trials have shown on one workload.
+// A config that failed as a candidate is not run again as the library's default.
+std::string subject_key(const Subject& subject) {
+  return encode(subject.kind, subject.candidate, subject.tree);
+}
+
+// What running subjects alone has shown on one workload.
 struct Findings {
-  std::map<std::string, Outcome> culprits;          // By subject.
+  std::map<std::string, Outcome> culprits;          // By subject_key().
   std::map<std::string, Outcome> dropped_variants;  // By variant_key().
   std::set<std::string> variants_that_passed;
 
-  std::optional<Outcome> verdict_on(const Subject& subject) const {
+  std::optional<Outcome> known_failure(const Subject& subject) const {
     if (culprits.empty()) return std::nullopt;
-    if (const auto found = culprits.find(encode(subject)); found != culprits.end()) return found->second;
+    if (const auto found = culprits.find(subject_key(subject)); found != culprits.end()) return found->second;
     const auto found = dropped_variants.find(variant_key(subject));
     return found == dropped_variants.end() ? std::nullopt : std::optional(found->second);
   }
@@ -75,11 +80,11 @@ class Supervisor final : public harness::Measurer {
   std::vector<Outcome> measure(const Batch& batch) override {
     for (u32 unexplained = 0;;) {
       try {
-        return measure_the_unconvicted(batch);
+        return measure_without_culprits(batch);
       } catch (const DeviceLost& lost) {
         Batch failed = batch;
-        std::erase_if(failed.subjects, [&](const Subject& subject) { return is_convicted(subject); });
-        if (convict_one(failed, lost.suspect, unexplained * samples_per_unexplained_failure)) continue;
+        std::erase_if(failed.subjects, [&](const Subject& subject) { return is_ruled_out(subject); });
+        if (find_culprit(failed, lost.suspect, unexplained * samples_per_unexplained_failure)) continue;
         if (++unexplained == max_unexplained_failures) return measure_in_halves(batch, lost);
         fmt::print(stderr, "redtune: no config is to blame, so the batch is repeated: {}\n", lost.what());
       }
@@ -88,13 +93,13 @@ class Supervisor final : public harness::Measurer {
 
  private:
   Findings& findings() { return findings_[workload_key_]; }
-  bool is_convicted(const Subject& subject) { return findings().verdict_on(subject).has_value(); }
+  bool is_ruled_out(const Subject& subject) { return findings().known_failure(subject).has_value(); }
 
-  std::vector<Outcome> measure_the_unconvicted(const Batch& batch) {
+  std::vector<Outcome> measure_without_culprits(const Batch& batch) {
     const Findings& found = findings();
     worker::KnownOutcomes known;
     known.reserve(batch.subjects.size());
-    for (const Subject& subject : batch.subjects) known.push_back(found.verdict_on(subject));
+    for (const Subject& subject : batch.subjects) known.push_back(found.known_failure(subject));
     return worker::measure_the_rest(batch, std::move(known),
                                     [&](const Batch& rest) { return session_.measure(rest); });
   }
@@ -126,9 +131,9 @@ class Supervisor final : public harness::Measurer {
     }
   }
 
-  // A fair trial: no other config has run in the process, and an empty kernel has just shown that the GPU
-  // works. Otherwise a dying card would convict every config in turn.
-  bool convict(const Batch& batch, const Subject& subject, u32 more_samples) {
+  // Runs the subject in a fresh process, and records a failure. An empty kernel first shows that the GPU
+  // works; otherwise a dying card would get every config blamed in turn.
+  bool fails_alone(const Batch& batch, const Subject& subject, u32 more_samples) {
     session_.refresh();
     if (const auto lost = failure_of({.subjects = {{.kind = Subject::Kind::empty}}})) {
       throw CannotMeasure(fmt::format("the GPU cannot run an empty kernel: {}", lost->what()));
@@ -145,7 +150,7 @@ class Supervisor final : public harness::Measurer {
       throw CannotMeasure(account);
     }
     fmt::print(stderr, "redtune: {}\n", account);
-    findings().culprits[encode(subject)] = {.status = lost->status, .reason = lost->what()};
+    findings().culprits[subject_key(subject)] = {.status = lost->status, .reason = lost->what()};
     return true;
   }
 
@@ -159,12 +164,12 @@ class Supervisor final : public harness::Measurer {
     return range.front();
   }
 
-  bool convict_one(const Batch& batch, std::optional<size_t> suspect, u32 more_samples) {
+  bool find_culprit(const Batch& batch, std::optional<size_t> suspect, u32 more_samples) {
     const Subject* culprit =
         suspect && *suspect < batch.subjects.size() ? &batch.subjects[*suspect] : nullptr;
-    if (culprit == nullptr || !convict(batch, *culprit, more_samples)) {
+    if (culprit == nullptr || !fails_alone(batch, *culprit, more_samples)) {
       culprit = &bisect(batch);
-      if (!convict(batch, *culprit, more_samples)) return false;
+      if (!fails_alone(batch, *culprit, more_samples)) return false;
     }
     try_siblings(batch, variant_key(*culprit));
     return true;
@@ -176,15 +181,15 @@ class Supervisor final : public harness::Measurer {
     std::vector<Subject> siblings = batch.subjects;
     std::erase_if(siblings, [&](const Subject& other) { return variant_key(other) != variant; });
     std::ranges::shuffle(siblings, std::minstd_rand(siblings.size()));
-    u32 convictions = 1;
+    u32 failures = 1;
     for (const Subject& sibling : siblings) {
-      if (is_convicted(sibling)) continue;
-      if (!convict(batch, sibling, 0)) return;
-      if (++convictions < convictions_to_drop_a_variant) continue;
+      if (is_ruled_out(sibling)) continue;
+      if (!fails_alone(batch, sibling, 0)) return;
+      if (++failures < failures_to_drop_a_variant) continue;
       findings().dropped_variants[variant] = {
           .status = harness::Status::refused,
           .reason = fmt::format("not run: all {} configs of {} that were tried alone faulted or hung",
-                                convictions, sibling.candidate.variant)};
+                                failures, sibling.candidate.variant)};
       return;
     }
   }

@@ -6,7 +6,7 @@
 
 #include "harness/measurer.hpp"
 #include "harness/user/probe.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 #include "tuner/worker/codec.hpp"
 
 namespace redtune::tuner::worker {
@@ -33,7 +33,7 @@ struct Preparation {
 REDTUNE_MEMBERS(Preparation, workload, variants);
 REDTUNE_MEMBERS(OperatorTraits, element_bytes, state_bytes, result_bytes, order_free);
 REDTUNE_MEMBERS(Problem, layout, rows, columns, pitch, offset_bytes, misalignment_bytes, traits,
-                longest_segment, promised_longest);
+                longest_segment, promised_longest, tensor);
 REDTUNE_MEMBERS(DeviceLimits, architecture, multiprocessors, max_block_threads, max_block, max_grid,
                 max_block_shared_bytes, reserved_block_shared_bytes, multiprocessor_threads,
                 multiprocessor_blocks, multiprocessor_registers, multiprocessor_shared_bytes,
@@ -45,7 +45,8 @@ REDTUNE_MEMBERS(harness::Machine, device, driver, toolkit, source_hashes);
 REDTUNE_MEMBERS(harness::LengthLaw, kind, min, max);
 REDTUNE_MEMBERS(harness::StressLengths, kind, segments);
 REDTUNE_MEMBERS(harness::Workload, layout, op, type, shape, pitch, misalign, lengths, offsets_file,
-                offset_bytes, kernel, own_operator, memory, batch, input_file, longest, stress);
+                offset_bytes, kernel, own_operator, memory, batch, input_file, longest, stress, axes,
+                strides);
 REDTUNE_MEMBERS(harness::KernelSpec, file, source, include, kernel, op, type, arguments, finish,
                 elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints, old_spec);
 REDTUNE_MEMBERS(harness::OperatorSpec, file, expression, state_bytes, result_bytes, order_free, old_file);
@@ -53,11 +54,11 @@ REDTUNE_MEMBERS(harness::Probe, spec, config, extent, launches, poison, flipped)
 REDTUNE_MEMBERS(harness::Reading, result, expected, written);
 REDTUNE_MEMBERS(harness::Observation, status, reason, readings, output_by_value, input_changed, launch_s);
 REDTUNE_MEMBERS(harness::Candidate, variant, block, grid, shared_bytes, streams, parameters, chunk_bytes);
-REDTUNE_MEMBERS(harness::Subject, kind, candidate, tree);
+REDTUNE_MEMBERS(harness::Subject, kind, candidate, tree, is_default);
 REDTUNE_MEMBERS(harness::CompiledVariant, limits, error);
 REDTUNE_MEMBERS(harness::Prepared, problem, variants, peers);
 REDTUNE_MEMBERS(harness::Batch, subjects, samples, audit);
-REDTUNE_MEMBERS(harness::Outcome, status, reason, samples_us, disturbance);
+REDTUNE_MEMBERS(harness::Outcome, status, reason, samples_us, disturbance, unrecorded);
 REDTUNE_MEMBERS(Timing, time_us, samples_us);
 REDTUNE_MEMBERS(CandidateResult, config, launched_grid, verdict, reason, time_us, sample_count, occupancy);
 REDTUNE_MEMBERS(Winner, config, launched_grid, timing, ties, any_lengths);

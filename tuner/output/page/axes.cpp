@@ -3,10 +3,11 @@
 #include <set>
 #include <unordered_map>
 
-#include "tuner/describe.hpp"
+#include "tuner/report/describe.hpp"
 
-#include "tuner/metrics.hpp"
+#include "tuner/base/statistics.hpp"
 #include "tuner/output/page/sections.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner::page {
 namespace {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <map>
 
-#include "tuner/describe.hpp"
 #include "tuner/input/request.hpp"
-#include "tuner/metrics.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner::page {
 namespace {

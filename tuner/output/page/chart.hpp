@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tuner/output/page/markup.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner::page {
 

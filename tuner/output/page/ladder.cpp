@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "harness/catalog.hpp"
-#include "tuner/describe.hpp"
-#include "tuner/metrics.hpp"
 #include "tuner/output/benchmark_cases.hpp"
 #include "tuner/output/page/sections.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner::page {
 namespace {
@@ -60,12 +60,12 @@ Markup ladder_section(const Report& report, const WorkloadResult& result) {
   for (const CandidateResult& rung : rungs_of(result)) rows.push_back(row_of(report, result, rung));
   for (const auto& [subject, timing] : subjects_of(result)) {
     if (subject == "best" || subject == control_subject) continue;
-    rows.push_back({time_cells(report, result, subject, timing->time_us), "yardstick"});
+    rows.push_back({time_cells(report, result, subject, timing->time_us), "comparison"});
     rows.back().cells.resize(6);
   }
   return markup(
-      "<h3>The ladder</h3>\n<p>Each variant at its best, from the slowest to the fastest. Then the "
-      "yardsticks: the "
+      "<h3>The ladder</h3>\n<p>Each variant at its best, from the slowest to the fastest. Then, to compare, "
+      "the "
       "library's untuned default, its peers, and the floor, a kernel that only moves the bytes.</p>\n{}",
       table({{"variant"},
              {"time µs", true},

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
 #include "harness/catalog.hpp"
-#include "tuner/describe.hpp"
-#include "tuner/metrics.hpp"
 #include "tuner/output/header.hpp"
 #include "tuner/output/page/sections.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner::page {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <fmt/core.h>
 
-#include "tuner/output/text.hpp"
+#include "tuner/base/text.hpp"
 
 namespace redtune::tuner::page {
 

@@ -1,11 +1,11 @@
 #include "tuner/output/page/page.hpp"
 
 #include "harness/errors.hpp"
-#include "tuner/metrics.hpp"
 #include "tuner/output/page/chart.hpp"
 #include "tuner/output/page/sections.hpp"
 #include "tuner/output/table.hpp"
 #include "tuner/page_assets.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner {
 namespace page {
@@ -33,7 +33,7 @@ Markup origin_of(const Environment& environment) {
              environment.redtune_version, environment.driver, environment.toolkit, environment.source_hash,
              environment.seed, environment.command);
   if (!environment.update_command.empty()) {
-    origin += markup("<br>The winners and yardsticks were timed again by <code>{}</code>",
+    origin += markup("<br>The winners, floors, defaults and peers were timed again by <code>{}</code>",
                      environment.update_command);
   }
   return markup("{}</p>\n", origin);

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner {
 

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cctype>
 
-#include "tuner/describe.hpp"
-#include "tuner/metrics.hpp"
 #include "tuner/output/page/sections.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner::page {
 namespace {

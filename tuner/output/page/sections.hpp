@@ -2,14 +2,14 @@
 #pragma once
 
 #include "tuner/output/page/markup.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace redtune::tuner::page {
 
 // The winner's geometry, resources and header, ready to copy.
 Markup launch_section(const Report& report, const WorkloadResult& result);
 
-// Each variant at its best, from the slowest to the fastest, and the yardsticks.
+// Each variant at its best, from the slowest to the fastest, then the default, the peers and the floor.
 Markup ladder_section(const Report& report, const WorkloadResult& result);
 
 // How much each of the five axes matters.

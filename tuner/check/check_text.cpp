@@ -1,0 +1,66 @@
+// What `redtune check` prints.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "harness/user/kernel_plan.hpp"
+#include "tuner/check/check.hpp"
+#include "tuner/report/describe.hpp"
+
+namespace redtune::tuner {
+namespace {
+
+std::string input_text(harness::Extent extent) {
+  if (extent.rows == 1) return fmt::format("n = {}", extent.columns);
+  return fmt::format("{} rows of {}, pitch {}", extent.rows, extent.columns, extent.pitch);
+}
+
+std::string launch_text(const harness::Probe& probe, const DeviceLimits& device) {
+  const harness::Pass pass =
+      harness::plan_kernel(probe.spec, probe.config, probe.extent, device).passes.at(0);
+  return fmt::format("<<<{}, {}, {}>>>{}{}", describe(pass.launch.grid), describe(pass.launch.block),
+                     pass.launch.shared_bytes, pass.definitions.empty() ? "" : " with ", pass.definitions);
+}
+
+std::string failure_text(const harness::KernelSpec& spec, const CheckResult& result,
+                         const DeviceLimits& device) {
+  const Failure& failure = result.failure.value();
+  const bool conditional = !failure.constraints.empty();
+  std::string text = conditional ? fmt::format("{} is right only when {}.\n", spec.kernel,
+                                               fmt::join(failure.constraints, " and "))
+                                 : spec.kernel + " is wrong.\n";
+  const auto line = [&](std::string_view label, const std::string& value) {
+    text += fmt::format("  {:<16}{}\n", label, value);
+  };
+  line("seen", failure.diagnosis.seen);
+  line("smallest input", input_text(failure.probe.extent));
+  line("launch", launch_text(failure.probe, device));
+  line("result", failure.flaw);
+  line("likely cause", failure.diagnosis.likely);
+  if (!failure.failing_blocks.empty() && !failure.passing_blocks.empty()) {
+    line("blocks", fmt::format("wrong with {}; right with {}", fmt::join(failure.failing_blocks, ", "),
+                               fmt::join(failure.passing_blocks, ", ")));
+  }
+  line("cases", fmt::format("{} of {} failed", result.failed_cases, result.cases));
+  if (conditional) {
+    text += fmt::format("If that is meant, add to the spec's \"constraints\": \"{}\"\n",
+                        fmt::join(failure.constraints, "\", \""));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string render_check(const harness::KernelSpec& spec, const CheckResult& result,
+                         const DeviceLimits& device) {
+  std::string text =
+      result.failure
+          ? failure_text(spec, result, device)
+          : fmt::format("{} is right on all {} cases: {} config{}, up to {} elements.\n", spec.kernel,
+                        result.cases, result.configs, result.configs == 1 ? "" : "s", result.largest_input);
+  if (!spec.constraints.empty())
+    text += fmt::format("Taken as given: {}.\n", fmt::join(spec.constraints, "; "));
+  for (const std::string& note : result.notes) text += note + '\n';
+  return text;
+}
+
+}  // namespace redtune::tuner

@@ -1,0 +1,214 @@
+#include "tuner/input/spec_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "harness/catalog.hpp"
+#include "harness/user/kernel_plan.hpp"
+#include "tuner/base/values.hpp"
+#include "tuner/input/members.hpp"
+#include "tuner/storage/files.hpp"
+
+namespace redtune::tuner {
+
+using harness::InputError;
+using harness::KernelFinish;
+using harness::KernelSpec;
+using harness::Role;
+using nlohmann::json;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto keys = std::to_array<std::string_view>(
+    {"source", "kernel", "op", "type", "arguments", "finish", "block", "grid", "elements_per_block",
+     "rows_per_block", "shared_bytes", "parameters", "constraints", "include"});
+constexpr auto operators = std::to_array<std::string_view>({"sum", "count", "min", "max"});
+constexpr size_t max_list_entries = 1024;
+
+// Not only powers of two, and not only whole warps: a spec has to say if the kernel needs those.
+constexpr std::string_view usual_blocks = "32,64,96,100,128,192,256,384,512,1024";
+
+std::string trimmed_text(const json& value) {
+  const std::string text = value.is_boolean() ? value.dump() : scalar_text(value);
+  if (std::ranges::any_of(text, [](unsigned char c) { return c < ' '; }))
+    throw InputError(in_quotes(text) + " has a control character");
+  const size_t first = text.find_first_not_of(' ');
+  if (first == std::string::npos) throw InputError("is empty");
+  return text.substr(first, text.find_last_not_of(' ') + 1 - first);
+}
+
+// One value stands for a list of one.
+std::vector<std::string> texts_of(const json& value) {
+  if (!value.is_array()) return {trimmed_text(value)};
+  if (value.size() > max_list_entries)
+    throw InputError(fmt::format("has {} entries; the limit is {}", value.size(), max_list_entries));
+  std::vector<std::string> texts;
+  for (const json& entry : value) texts.push_back(trimmed_text(entry));
+  return texts;
+}
+
+bool is_identifier(std::string_view text) {
+  return !text.empty() && harness::leading_word(text) == text && (text[0] < '0' || text[0] > '9');
+}
+
+bool consists_of(std::string_view text, std::string_view punctuation) {
+  return std::ranges::all_of(text, [&](char c) {
+    return !harness::leading_word({&c, 1}).empty() || punctuation.find(c) != std::string_view::npos;
+  });
+}
+
+std::vector<std::string> swept_values(const json& list) {
+  std::vector<std::string> values;
+  for (const std::string& text : texts_of(list)) {
+    if (!consists_of(text, ":.-")) throw InputError(in_quotes(text) + " is not a number or a single name");
+    if (std::ranges::count(values, text) == 0) values.push_back(text);
+  }
+  if (values.empty()) throw InputError("needs at least one value");
+  return values;
+}
+
+void read_parameters(const json& object, KernelSpec& spec) {
+  if (!object.is_object())
+    throw InputError(R"(must be an object such as {"UNROLL": [1, 2], "BLOCK": "block"})");
+  u64 combinations = 1;
+  for (const auto& member : object.items()) {
+    const std::string& name = member.key();
+    if (!is_identifier(name)) throw InputError(in_quotes(name) + " is not a C++ name");
+    in_context(name, [&] {
+      if (member.value().is_string()) {
+        spec.tied[name] = trimmed_text(member.value());
+      } else {
+        combinations *= (spec.swept[name] = swept_values(member.value())).size();
+      }
+    });
+    if (combinations > max_combinations)
+      throw InputError(fmt::format("there are more than the limit of {} combinations", max_combinations));
+  }
+}
+
+std::vector<std::string> read_arguments(const json& list) {
+  std::vector<std::string> arguments = texts_of(list);
+  for (std::string& argument : arguments) {
+    if (harness::role_of(normalized(argument)) != Role::value) argument = normalized(argument);
+  }
+  const auto count = [&](Role role) { return std::ranges::count(arguments, role, harness::role_of); };
+  if (count(Role::input) != 1 || count(Role::output) + count(Role::zeroed_output) != 1)
+    throw InputError(R"(needs one "input", and one "output" or "zeroed_output")");
+  return arguments;
+}
+
+std::string existing(const fs::path& folder, std::string name, fs::file_type type) {
+  std::ranges::replace(name, '\\', '/');
+  const fs::path path = (folder / name).lexically_normal();
+  std::error_code ignored;
+  if (fs::status(path, ignored).type() == type) return path;
+  throw InputError(
+      fmt::format("there is no {} {}", type == fs::file_type::regular ? "file" : "folder", path.string()));
+}
+
+void check_together(const KernelSpec& spec) {
+  harness::check_expressions(spec);
+  if (spec.finish != KernelFinish::relaunch) return;
+  if (spec.op == "count")
+    throw InputError("finish: a count cannot be relaunched on its own partials; use host");
+  if (!spec.rows_per_block.empty()) throw InputError("finish: a 2-D grid cannot be relaunched; use host");
+}
+
+KernelFile parse_kernel_file(const json& document, const std::string& path) {
+  const auto given = members(document, keys);
+  for (const char* key : {"source", "kernel", "arguments"}) {
+    if (!given.contains(key)) throw InputError(fmt::format("the key '{}' is missing", key));
+  }
+  KernelFile file{{.file = path}, {.blocks = parse_blocks(usual_blocks), .grids = {Grid::cover()}}};
+  KernelSpec& spec = file.spec;
+  const fs::path folder = fs::path(path).parent_path();
+  const auto read = [&](const char* key, const auto& take) {
+    if (given.contains(key)) in_context(key, [&] { take(*given.at(key)); });
+  };
+  using Value = const json&;
+  const auto choice = [](Value value, const auto& names) { return parse_choice(trimmed_text(value), names); };
+  const auto joined = [](Value value) { return fmt::format("{}", fmt::join(texts_of(value), ",")); };
+  read("source",
+       [&](Value value) { spec.source = existing(folder, trimmed_text(value), fs::file_type::regular); });
+  read("include", [&](Value value) {
+    for (const std::string& name : texts_of(value))
+      spec.include.push_back(existing(folder, name, fs::file_type::directory));
+  });
+  read("kernel", [&](Value value) {
+    spec.kernel = trimmed_text(value);
+    if (!consists_of(spec.kernel, ":<>, *+-/()") || !is_identifier(harness::plain_name(spec.kernel)))
+      throw InputError(in_quotes(spec.kernel) + " is not a name such as sum or reduce<float, BLOCK>");
+  });
+  read("op", [&](Value value) { spec.op = operators.at(choice(value, operators)); });
+  read("type", [&](Value value) { spec.type = static_cast<Type>(choice(value, harness::type_names)); });
+  read("finish",
+       [&](Value value) { spec.finish = static_cast<KernelFinish>(choice(value, harness::finish_names)); });
+  read("arguments", [&](Value value) { spec.arguments = read_arguments(value); });
+  read("block", [&](Value value) { file.axes.blocks = parse_blocks(joined(value)); });
+  read("grid", [&](Value value) { file.axes.grids = parse_grids(joined(value)); });
+  read("elements_per_block", [&](Value value) { spec.elements_per_block = trimmed_text(value); });
+  read("rows_per_block", [&](Value value) { spec.rows_per_block = trimmed_text(value); });
+  read("shared_bytes", [&](Value value) { spec.shared_bytes = trimmed_text(value); });
+  read("parameters", [&](Value value) { read_parameters(value, spec); });
+  read("constraints", [&](Value value) { spec.constraints = texts_of(value); });
+  check_together(spec);
+  return file;
+}
+
+}  // namespace
+
+KernelFile read_kernel_file(const std::string& path) {
+  if (const std::string extension = normalized(fs::path(path).extension().string());
+      extension.starts_with(".cu"))
+    throw InputError(
+        fmt::format("{} is source code; give the JSON file that describes the kernel in it", path));
+  const json document = read_json(path);
+  return in_context(path, [&] { return parse_kernel_file(document, path); });
+}
+
+void check_fits(const KernelSpec& spec, const harness::Workload& workload) {
+  in_context(spec.file, [&] {
+    if (workload.op != spec.op || workload.type != spec.type) {
+      throw InputError(fmt::format("the kernel is a {} of {}, not a {} of {}", spec.op,
+                                   harness::name_of(spec.type), workload.op,
+                                   harness::name_of(workload.type)));
+    }
+    if (workload.layout != Layout::whole) throw InputError("a kernel of your own must have the layout whole");
+    if (workload.pitch != 0 && !harness::takes_pitch(spec)) throw InputError("no argument takes the pitch");
+    if (harness::extent_of(workload).elements() == 0)
+      throw InputError("an empty input has no launch to tune");
+  });
+}
+
+void reread_kernels(Report& report, const std::optional<std::string>& path) {
+  const std::string named = path ? harness::variant_name(read_kernel_file(*path).spec) : "";
+  bool found = false;
+  for (WorkloadResult& result : report.workloads) {
+    std::optional<KernelSpec>& spec = result.workload.kernel;
+    if (!spec) continue;
+    const bool is_named = harness::variant_name(*spec) == named;
+    found = found || is_named;
+    spec = in_context("the baseline's kernel",
+                      [&] { return read_kernel_file(is_named ? *path : spec->file).spec; });
+    check_fits(*spec, result.workload);
+  }
+  if (path && !found) throw InputError(fmt::format("{}: the baseline was not tuned with this kernel", *path));
+}
+
+harness::OperatorSpec parse_operator_spec(const std::string& file, const std::string& expression) {
+  const std::string text = trimmed_text(expression);
+  const std::string name = harness::plain_name(text);
+  if (!is_identifier(name) || text.find_first_of("#;\\\"") != std::string::npos)
+    throw InputError(in_quotes(text) + " is not an operator such as LogSumExp or CountEqual<int>{3}");
+  if (std::ranges::count(harness::operators(), name, &harness::OperatorInfo::name) > 0)
+    throw InputError(fmt::format("{} is the name of a built-in operator", name));
+  return {existing({}, file, fs::file_type::regular), text};
+}
+
+}  // namespace redtune::tuner

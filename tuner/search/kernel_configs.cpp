@@ -1,0 +1,87 @@
+#include "tuner/search/kernel_configs.hpp"
+
+#include <fmt/format.h>
+
+#include "harness/errors.hpp"
+#include "tuner/report/describe.hpp"
+
+namespace redtune::tuner {
+namespace {
+
+using harness::Candidate;
+using harness::Definitions;
+
+constexpr size_t max_kernel_configs = 100'000;
+
+std::vector<Definitions> combinations_of(const harness::KernelSpec& spec) {
+  std::vector<Definitions> combinations(1);
+  for (const auto& [name, values] : spec.swept) {
+    for (const Definitions& start : std::exchange(combinations, {})) {
+      for (const std::string& value : values) combinations.emplace_back(start)[name] = value;
+    }
+  }
+  return combinations;
+}
+
+}  // namespace
+
+std::vector<Candidate> kernel_configs(const harness::KernelSpec& spec, const Axes& axes) {
+  const std::vector<Definitions> combinations = combinations_of(spec);
+  const std::vector<u32> shared_bytes = axes.shared_bytes.empty() ? std::vector<u32>{0} : axes.shared_bytes;
+  const double count = static_cast<double>(combinations.size() * shared_bytes.size()) *
+                       static_cast<double>(axes.blocks.size() * axes.grids.size());
+  if (count > max_kernel_configs) {
+    throw harness::InputError(fmt::format("{}: the space has {:.0f} configs; the limit is {}", spec.file,
+                                          count, max_kernel_configs));
+  }
+  std::vector<Candidate> configs;
+  for (const Dim3 block : axes.blocks) {
+    for (const Grid grid : axes.grids) {
+      for (const u32 bytes : shared_bytes) {
+        for (const Definitions& swept : combinations)
+          configs.push_back(
+              {harness::variant_name(spec), block, grid, bytes, 1, harness::definitions_text(swept)});
+      }
+    }
+  }
+  return configs;
+}
+
+std::set<std::string> add_kernel_configs(Space& space, const Axes& axes) {
+  const harness::KernelSpec& spec = space.workload.kernel.value();
+  std::set<std::string> definitions;
+  std::set<std::string> added;
+  for (Candidate& config : kernel_configs(spec, axes)) {
+    const harness::KernelPlan plan =
+        harness::plan_kernel(spec, config, harness::extent_of(space.workload), space.rules.device.limits);
+    Trial trial{.original = space.trials.size()};
+    if (plan.refusal.empty()) {
+      config.parameters = plan.passes.front().definitions;
+      config.shared_bytes = plan.passes.front().launch.shared_bytes;
+      trial.launched_grid = plan.passes.front().launch.grid;
+      trial.launches = static_cast<u32>(plan.passes.size());
+      for (const harness::Pass& pass : plan.passes) definitions.insert(pass.definitions);
+    } else {
+      trial.verdict = Verdict::refused;
+      trial.reason = plan.refusal;
+    }
+    // The variant is a stand-in, for the rule that settles ties.
+    trial.config = {.block = config.block, .grid = config.grid, .shared_bytes = config.shared_bytes};
+    trial.own = config;
+    if (added.insert(describe(config)).second) space.trials.push_back(std::move(trial));
+  }
+  return definitions;
+}
+
+void check_any_ran(const Space& space) {
+  check_any_legal(space);
+  const auto ran = [](Verdict verdict) {
+    return verdict != Verdict::refused && verdict != Verdict::compile_failed;
+  };
+  if (std::ranges::any_of(space.trials, ran, &Trial::verdict)) return;
+  const Trial& first = *std::ranges::find(space.trials, Verdict::compile_failed, &Trial::verdict);
+  throw harness::InputError(
+      fmt::format("{} does not compile:\n{}", space.workload.kernel->kernel, first.reason));
+}
+
+}  // namespace redtune::tuner

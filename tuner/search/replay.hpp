@@ -1,0 +1,20 @@
+// Stands in for a GPU by giving back what a report recorded, so that the same search runs without one.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "tuner/input/request.hpp"
+#include "tuner/report/report.hpp"
+
+namespace redtune::tuner {
+
+// `recording` must outlive the measurer, whose prepare() throws InputError for a workload that it lacks.
+std::unique_ptr<harness::Measurer> open_replay(const Report& recording);
+
+std::vector<Request> recorded_requests(const Report& recording);
+
+// The space that was recorded for the workload; empty if the workload was not.
+std::vector<Config> recorded_configs(const Report& recording, const harness::Workload& workload);
+
+}  // namespace redtune::tuner

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "harness/dispatch.hpp"
+#include "harness/operator_table.hpp"
 #include "redtune/traits.hpp"
 
 namespace redtune::harness {
@@ -45,6 +46,11 @@ Problem tensor_sizes(const Workload& workload) {
 }
 
 }  // namespace
+
+// Each of the library's operators needs its row in operator_table.hpp.
+#define REDTUNE_ROW(Name, text, summary) static_assert(operator_row(text).name == (text));
+REDTUNE_OPERATORS(REDTUNE_ROW)
+#undef REDTUNE_ROW
 
 const std::vector<OperatorInfo>& operators() {
 #define REDTUNE_ROW(Name, text, summary) {text, #Name, summary},

@@ -5,6 +5,7 @@
 #include "harness/data/tallies.hpp"
 #include "harness/dispatch.hpp"
 #include "harness/element_values.hpp"
+#include "harness/operator_table.hpp"
 #include "harness/parallel.hpp"
 #include "harness/user/numbers.hpp"
 
@@ -21,6 +22,8 @@ class Walker {
  public:
   Walker(const Problem& problem, std::span<const i64> offsets, const Pattern& pattern, const void* elements)
       : problem_(problem), offsets_(offsets), pattern_(pattern), elements_(elements) {}
+
+  u64 outputs() const { return output_count(problem_); }
 
   // Tallies each output, starting from `start(output)`.
   template <class Start>
@@ -78,8 +81,8 @@ class Walker {
   }
 
   // Flat data is taken whole, as runs.
-  template <class Tally>
-  Tally tally_chunk(Tally tally, u64 output, u64 first) const {
+  template <class Total>
+  Total tally_chunk(Total tally, u64 output, u64 first) const {
     const Pattern pattern = pattern_;
     const Reach range = reach(output);
     if (!pattern.is_flat()) {
@@ -104,66 +107,80 @@ class Walker {
   const void* elements_;
 };
 
+// `exact` says that every order of adding gives the same sum.
 template <class V, class Big>
-void answer_all(std::string_view op, const Problem& problem, std::span<const i64> offsets,
-                const Pattern& pattern, const void* elements, const Take& take) {
-  const Walker<V> walker(problem, offsets, pattern, elements);
-  const auto walk = [&](auto tally) { walker.walk([&](u64) { return tally; }, take); };
-  const Precision precision =
-      result_format(op, pattern.type).type == Type::f32 ? Precision::of<float>() : Precision::of<double>();
-  const bool exact = pattern.kind == Pattern::Kind::small || pattern.kind == Pattern::Kind::spike;
+void answer_all(Tally tally, const Walker<V>& walker, Type type, Precision precision, bool exact,
+                const Take& take) {
+  const auto walk = [&](auto start) { walker.walk([&](u64) { return start; }, take); };
   const auto extreme = [&](bool highest) {
-    return with_type(pattern.type, [&]<class T>(T) {
-      return Extreme<V>{highest, static_cast<V>(end_of_range<T>(!highest))};
-    });
+    return with_type(
+        type, [&]<class T>(T) { return Extreme<V>{highest, static_cast<V>(end_of_range<T>(!highest))}; });
+  };
+  std::vector<Big> centres;
+  const auto spread = [&](u64 output) {
+    return Spread<V, Big>{precision, walker.typical_of(output), centres[output]};
+  };
+  const auto find_centres = [&] {
+    centres.resize(walker.outputs());
+    walker.walk(spread,
+                [&](u64 output, const Answer& first) { centres[output] = static_cast<Big>(first.second); });
   };
 
-  if (op == "count") return walk(NonZeros<V>{});
-  if (op == "norm") return walk(SquareSum<V, Big>{precision});
-  if (op == "minmax") return walk(BothExtremes<V>{extreme(false), extreme(true)});
-  if (op.ends_with("min") || op.ends_with("max")) return walk(extreme(op.ends_with("max")));
-  if (op == "var") {
-    std::vector<Big> centres(output_count(problem));
-    const auto start = [&](u64 output) {
-      return Spread<V, Big>{precision, walker.typical_of(output), centres[output]};
-    };
-    walker.walk(start,
-                [&](u64 output, const Answer& first) { centres[output] = static_cast<Big>(first.second); });
-    return walker.walk(start, take);
+  switch (tally) {
+    case Tally::sum:
+      if constexpr (std::is_integral_v<V>) {
+        return walk(IntegerSum<V>{});
+      } else {
+        return walk(RealSum<V, Big>{false, exact, precision});
+      }
+    case Tally::count: return walk(NonZeros<V>{});
+    case Tally::min: return walk(extreme(false));
+    case Tally::max: return walk(extreme(true));
+    case Tally::both_extremes: return walk(BothExtremes<V>{extreme(false), extreme(true)});
+    case Tally::magnitude: return walk(LargestMagnitude<V>{{extreme(false), extreme(true)}});
+    case Tally::mean: return walk(RealSum<V, Big>{true, exact, precision});
+    case Tally::variance: find_centres(); return walker.walk(spread, take);
+    case Tally::mean_and_variance:
+      find_centres();
+      return walker.walk([&](u64 output) { return MeanAndSpread<V, Big>{spread(output)}; }, take);
+    case Tally::norm: return walk(SquareSum<V, Big>{precision});
   }
-  if constexpr (std::is_integral_v<V>) {
-    if (op == "sum") return walk(IntegerSum<V>{});
-  }
-  walk(RealSum<V, Big>{op == "mean", exact, precision});
 }
 
 }  // namespace
 
 Expected reference(std::string_view op, const Problem& problem, std::span<const i64> offsets,
                    const Pattern& pattern, const void* elements) {
+  const OperatorRow& row = operator_row(op);
   const ResultFormat format = result_format(op, pattern.type);
-  const bool exact_sum =
-      op == "sum" && (pattern.kind == Pattern::Kind::small || pattern.kind == Pattern::Kind::spike);
-  const bool rounded = is_real(format.type) && !exact_sum && !op.ends_with("min") && !op.ends_with("max");
+  const bool exact = pattern.kind == Pattern::Kind::small || pattern.kind == Pattern::Kind::spike;
+  const bool rounded =
+      is_real(format.type) && (row.type == ResultType::real || (row.type == ResultType::total && !exact));
   Expected expected;
   expected.results.resize(output_count(problem) * format.bytes());
-  expected.tolerances.resize(rounded ? output_count(problem) : 0);
+  expected.tolerances.resize(rounded ? output_count(problem) * format.values : 0);
   const Take take = [&](u64 output, const Answer& answer) {
     char* result = expected.results.data() + output * format.bytes();
     store_number(format.type, answer.value, result);
     if (format.values == 2) store_number(format.type, answer.second, result + format.value_bytes);
     if (format.indexed) std::memcpy(result + 8, &answer.index, sizeof answer.index);
-    if (rounded) expected.tolerances[output] = answer.tolerance;
+    if (rounded) expected.tolerances[output * format.values] = answer.tolerance;
+    if (rounded && format.values == 2) expected.tolerances[output * 2 + 1] = answer.second_tolerance;
+  };
+  const Precision precision = format.type == Type::f32 ? Precision::of<float>() : Precision::of<double>();
+  const auto answer_in = [&]<class V, class Big>(V, Big) {
+    answer_all<V, Big>(row.tally, {problem, offsets, pattern, elements}, pattern.type, precision, exact,
+                       take);
   };
   if (pattern.type == Type::f64) {
     static_assert(std::numeric_limits<long double>::max_exponent > 4096, "it must hold a double's square");
-    answer_all<double, long double>(op, problem, offsets, pattern, elements, take);
+    answer_in(0.0, 0.0L);
   } else if (is_real(pattern.type)) {
-    answer_all<double, double>(op, problem, offsets, pattern, elements, take);
+    answer_in(0.0, 0.0);
   } else if (is_unsigned(pattern.type)) {
-    answer_all<u64, long double>(op, problem, offsets, pattern, elements, take);
+    answer_in(u64{}, 0.0L);
   } else {
-    answer_all<i64, long double>(op, problem, offsets, pattern, elements, take);
+    answer_in(i64{}, 0.0L);
   }
   return expected;
 }

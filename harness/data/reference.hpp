@@ -13,7 +13,7 @@ namespace redtune::harness {
 
 struct Expected {
   std::vector<char> results;
-  // One an output; empty where results must be equal. Negated where a sum may overflow on its way.
+  // One for each value; empty where results must be equal. Negated where a sum may overflow on its way.
   std::vector<double> tolerances;
 };
 

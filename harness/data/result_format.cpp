@@ -4,18 +4,32 @@
 
 #include "harness/data/pattern.hpp"
 #include "harness/dispatch.hpp"
+#include "harness/operator_table.hpp"
 #include "harness/workload.hpp"
 
 namespace redtune::harness {
+namespace {
+
+Type value_type_of(ResultType result, Type element) {
+  const Type real = is_real(element) && element != Type::f64 ? Type::f32 : Type::f64;
+  switch (result) {
+    case ResultType::element: return element;
+    case ResultType::magnitude:  // Each signed type is followed by its unsigned twin.
+      return is_real(element) || is_unsigned(element) ? element
+                                                      : static_cast<Type>(static_cast<int>(element) + 1);
+    case ResultType::total: return is_real(element) ? real : is_unsigned(element) ? Type::u64 : Type::i64;
+    case ResultType::count: return Type::u64;
+    default: return real;
+  }
+}
+
+}  // namespace
 
 ResultFormat result_format(std::string_view op, Type type) {
-  const Type real = is_real(type) && type != Type::f64 ? Type::f32 : Type::f64;
-  const Type integer = is_unsigned(type) ? Type::u64 : Type::i64;
-  Type result = type;
-  if (op == "sum") result = is_real(type) ? real : integer;
-  if (op == "count") result = Type::u64;
-  if (op == "mean" || op == "var" || op == "norm") result = real;
-  return {result, bytes_of(result), op == "minmax" ? 2U : 1U, op.starts_with("arg")};
+  const OperatorRow& row = operator_row(op);
+  const Type result = value_type_of(row.type, type);
+  return {result, bytes_of(result), row.shape == ResultShape::pair ? 2U : 1U,
+          row.shape == ResultShape::indexed};
 }
 
 std::string describe_result(const ResultFormat& format, const void* result) {

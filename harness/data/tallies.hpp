@@ -17,6 +17,7 @@ struct Answer {
   long double second = 0;
   i64 index = 0;
   double tolerance = 0;
+  double second_tolerance = 0;
 };
 
 // How many unit roundoffs a float result may be off by.
@@ -112,9 +113,22 @@ struct Spread {
   }
   Answer answer(u64 count) const {
     const Big variance = squares / static_cast<Big>(count);
-    const double relative = std::max(allowed_roundings * precision.roundoff, 0x1p-40);
     return {variance, distances / static_cast<Big>(count), 0,
-            static_cast<double>(relative * variance) + 4 * precision.least};
+            static_cast<double>(relative() * variance) + 4 * precision.least};
+  }
+  double relative() const { return std::max(allowed_roundings * precision.roundoff, 0x1p-40); }
+};
+
+// The second pass of Spread, which gives the mean too.
+template <class V, class Big>
+struct MeanAndSpread : Spread<V, Big> {
+  Answer answer(u64 count) const {
+    const Answer spread = Spread<V, Big>::answer(count);
+    if (std::isnan(spread.value)) return {spread.value, spread.value};
+    const long double mean = static_cast<long double>(this->origin) + this->centre + spread.second;
+    const long double scale = std::abs(mean) + std::sqrt(spread.value);
+    return {mean, spread.value, 0, static_cast<double>(this->relative() * scale) + this->precision.least,
+            spread.tolerance};
   }
 };
 
@@ -150,6 +164,14 @@ struct BothExtremes {
     high.merge(later.high);
   }
   Answer answer(u64 count) const { return {low.answer(count).value, high.answer(count).value}; }
+};
+
+template <class V>
+struct LargestMagnitude : BothExtremes<V> {
+  Answer answer(u64 count) const {
+    const Answer ends = BothExtremes<V>::answer(count);
+    return {count == 0 ? 0 : std::max(std::abs(ends.value), std::abs(ends.second))};  // A NaN is both ends.
+  }
 };
 
 }  // namespace redtune::harness

@@ -76,10 +76,14 @@ __device__ void inspect_output(const Inspection& job, u64 i) {
   const u64 offset = i * format.bytes();
   const Fields actual = read_fields(format, job.output + offset);
   const Fields expected = read_fields(format, job.expected + offset);
-  const double tolerance = job.tolerances == nullptr ? 0 : job.tolerances[i];
-  const bool second_matches = format.indexed ? actual.second == expected.second
-                                             : matches(format.type, actual.second, expected.second, 0);
-  if (!matches(format.type, actual.first, expected.first, tolerance) || !second_matches) {
+  const auto tolerance = [&](u32 value) {
+    return job.tolerances == nullptr || value >= format.values ? 0.0
+                                                               : job.tolerances[i * format.values + value];
+  };
+  const bool second_matches = format.indexed
+                                  ? actual.second == expected.second
+                                  : matches(format.type, actual.second, expected.second, tolerance(1));
+  if (!matches(format.type, actual.first, expected.first, tolerance(0)) || !second_matches) {
     const bool untouched = (actual.first ^ ~expected.first) << (64 - 8 * format.value_bytes) == 0;
     report(job, untouched ? Flaw::never_written : Flaw::wrong_value, i, actual);
   } else if (job.mode == Mode::repeat) {

@@ -40,7 +40,7 @@ struct Inspection {
   u64 outputs;
   char* output;  // Has guard_bytes before and after it. Poisoned with the complement of what is expected.
   const char* expected;
-  const double* tolerances;  // Null where results must be equal.
+  const double* tolerances;  // One for each value. Null where results must be equal.
   char* previous;
   u32* partials;  // Poisoned with NaNs, like the guard_bytes after `partials_words`.
   u64 partials_words;

@@ -25,7 +25,7 @@ struct ResultPlaces {
       : expected(output + round_up(written_bytes(problem), alignment) + guard_bytes),
         previous(expected + round_up(written_bytes(problem), alignment)),
         tolerances(previous + round_up(written_bytes(problem), alignment)),
-        end(tolerances + written_bytes(problem) / format.bytes() * sizeof(double)) {}
+        end(tolerances + written_bytes(problem) / format.bytes() * format.values * sizeof(double)) {}
 
   u64 output = guard_bytes;
   u64 expected;

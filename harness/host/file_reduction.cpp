@@ -10,6 +10,7 @@
 #include "harness/catalog.hpp"
 #include "harness/descriptor.hpp"
 #include "harness/errors.hpp"
+#include "harness/operator_table.hpp"
 #include "harness/parallel.hpp"
 
 namespace redtune::harness {
@@ -120,7 +121,8 @@ FileReduction open_reduction(const FileRequest& request) {
     array = transposed(array);
     problem.layout = request.layout == Layout::rows ? Layout::columns : Layout::rows;
     std::swap(problem.rows, problem.columns);
-  } else if (array.fortran_order && request.layout == Layout::whole && !request.op.starts_with("arg")) {
+  } else if (array.fortran_order && request.layout == Layout::whole &&
+             operator_row(request.op).shape != ResultShape::indexed) {
     array = transposed(array);
   }
   problem.pitch = problem.columns;

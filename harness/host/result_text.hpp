@@ -1,4 +1,5 @@
-// Results as `redtune reduce` writes them: a number each, the index for argmin and argmax, a pair for minmax.
+// Results as `redtune reduce` writes them: a number each, the index for argmin and argmax, a pair for minmax
+// and meanvar.
 #pragma once
 
 #include <span>

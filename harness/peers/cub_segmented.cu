@@ -46,8 +46,7 @@ std::optional<Peer> cub_segmented(const PeerTask& task) {
     if (is_arg(task)) {
       const T* input = static_cast<const T*>(task.input);
       auto* output = static_cast<cub::KeyValuePair<int, T>*>(task.output);
-      const auto call = [=, highest = task.op == "argmax"](void* scratch, size_t& bytes,
-                                                           cudaStream_t stream) {
+      const auto call = [=, highest = is_argmax(task)](void* scratch, size_t& bytes, cudaStream_t stream) {
         return highest ? Cub::ArgMax(scratch, bytes, input, output, count, begins, ends, stream)
                        : Cub::ArgMin(scratch, bytes, input, output, count, begins, ends, stream);
       };
@@ -77,8 +76,7 @@ std::optional<Peer> cub_equal_length([[maybe_unused]] const PeerTask& task) {
     if (is_arg(task)) {
       const T* input = static_cast<const T*>(task.input);
       auto* output = static_cast<cuda::std::pair<int, T>*>(task.output);
-      const auto call = [=, highest = task.op == "argmax"](void* scratch, size_t& bytes,
-                                                           cudaStream_t stream) {
+      const auto call = [=, highest = is_argmax(task)](void* scratch, size_t& bytes, cudaStream_t stream) {
         return highest ? Cub::ArgMax(scratch, bytes, input, output, count, length, stream)
                        : Cub::ArgMin(scratch, bytes, input, output, count, length, stream);
       };

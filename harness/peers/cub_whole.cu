@@ -10,7 +10,7 @@ template <class T>
 std::optional<Peer> arg_peer(const PeerTask& task, u32 count) {
   using Cub = cub::DeviceReduce;
   const T* input = static_cast<const T*>(task.input);
-  const bool highest = task.op == "argmax";
+  const bool highest = is_argmax(task);
 #if CUB_VERSION >= 200800
   auto* result = static_cast<ArgResult<T>*>(task.output);
   const auto call = [=](void* scratch, size_t& bytes, cudaStream_t stream) {

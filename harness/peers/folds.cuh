@@ -9,6 +9,7 @@
 #include <cuda/std/functional>
 
 #include "harness/dispatch.hpp"
+#include "harness/operator_table.hpp"
 #include "harness/peers/peers.hpp"
 
 namespace redtune::harness {
@@ -29,22 +30,25 @@ struct IsNonZero {
   }
 };
 
-// Calls visit(input, functor, first) if the task's operator is such a fold, and returns what that does. A
-// mean is timed as the sum that it needs.
+inline PeerCall call_of(const PeerTask& task) { return operator_row(task.op).peer; }
+
+// Calls visit(input, functor, first) if the task's operator is such a fold, and returns what that does.
 template <class T, class Visit>
 std::optional<Peer> with_fold(const PeerTask& task, Visit visit) {
   const T* input = static_cast<const T*>(task.input);
-  if (task.op == "min") return visit(input, Minimum{}, narrow<T>(extreme_of<T, true>()));
-  if (task.op == "max") return visit(input, Maximum{}, narrow<T>(extreme_of<T, false>()));
-  if (task.op == "count")
+  const PeerCall call = call_of(task);
+  if (call == PeerCall::min) return visit(input, Minimum{}, narrow<T>(extreme_of<T, true>()));
+  if (call == PeerCall::max) return visit(input, Maximum{}, narrow<T>(extreme_of<T, false>()));
+  if (call == PeerCall::count)
     return visit(thrust::make_transform_iterator(input, IsNonZero{}), cuda::std::plus<>{}, u64{});
-  if (task.op != "sum" && task.op != "mean") return std::nullopt;
+  if (call != PeerCall::sum && call != PeerCall::unchecked_sum) return std::nullopt;
   Peer peer = visit(input, cuda::std::plus<Total<T>>{}, Total<T>{});
-  peer.checked = task.op == "sum";
+  peer.checked = call == PeerCall::sum;
   return peer;
 }
 
-inline bool is_arg(const PeerTask& task) { return task.op == "argmin" || task.op == "argmax"; }
+inline bool is_argmax(const PeerTask& task) { return call_of(task) == PeerCall::argmax; }
+inline bool is_arg(const PeerTask& task) { return call_of(task) == PeerCall::argmin || is_argmax(task); }
 
 inline bool is_one_array(const Problem& problem) {
   return problem.layout == Layout::whole && problem.rows <= 1;

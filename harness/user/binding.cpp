@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/data/pattern.hpp"
+#include "harness/operator_table.hpp"
 #include "harness/user/numbers.hpp"
 
 namespace redtune::harness {
@@ -105,8 +106,9 @@ Zone Binding::result_zone() const {
 
 long double Binding::result_from(const char* result_zone_bytes) const {
   const Zone zone = result_zone();
-  const bool adds = spec_.op != "min" && spec_.op != "max";
-  const bool highest = spec_.op == "max";
+  const Tally tally = operator_row(spec_.op).tally;
+  const bool adds = !is_extreme(tally);
+  const bool highest = tally == Tally::max;
   return with_type(zone.type, [&]<class T>(T element) {
     std::conditional_t<is_float<T>, double, long double> result = 0;
     for (u64 i = 0; i < zone.count; ++i) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/data/pattern.hpp"
+#include "harness/operator_table.hpp"
 #include "harness/user/numbers.hpp"
 
 namespace redtune::harness {
@@ -16,9 +17,9 @@ ProbeData::ProbeData(const Probe& probe, Type result_type)
     : type_(probe.spec.type),
       extent_(probe.extent),
       poison_(probe.poison),
-      lowest_(probe.spec.op == "min"),
-      adds_(!lowest_ && probe.spec.op != "max"),
-      counts_(probe.spec.op == "count"),
+      lowest_(operator_row(probe.spec.op).tally == Tally::min),
+      adds_(!is_extreme(operator_row(probe.spec.op).tally)),
+      counts_(operator_row(probe.spec.op).tally == Tally::count),
       sign_(!is_unsigned(type_) && lowest_ != probe.flipped ? -1 : 1),
       period_(std::min(
           span(), extent_.pitch == extent_.columns ? prime_period : round_up(prime_period, extent_.pitch))),

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "harness/heartbeat.hpp"
+#include "harness/operator_table.hpp"
 #include "harness/user/numbers.hpp"
 #include "harness/user/probe_data.hpp"
 
@@ -178,7 +179,7 @@ Observation run_probe(Processor& processor, const Probe& probe, const DeviceLimi
 std::vector<Spike> usual_launches(const KernelSpec& spec, u64 elements) {
   const u64 last = elements - 1;
   if (elements > most_mixed_elements) return {last, last, 0};
-  if (spec.op == "min" || spec.op == "max") return {last, last, 0, elements / 2, std::nullopt};
+  if (is_extreme(operator_row(spec.op).tally)) return {last, last, 0, elements / 2, std::nullopt};
   return {std::nullopt, std::nullopt, last};
 }
 

@@ -40,6 +40,8 @@ Problem tensor_sizes(const Workload& workload) {
     throw InputError("a tensor is timed only in device memory; leave out --memory");
   if (workload.batch != 0) throw InputError("a batch is of whole arrays, not of tensors");
   if (workload.kernel) throw InputError("a kernel of your own reduces a whole array, not a tensor");
+  if (!workload.input_file.empty() && !workload.strides.empty())
+    throw InputError("a file's elements are timed in C order, and take no strides");
   const View view = view_of(workload);
   if (const std::string flaw = flaw_in(view); !flaw.empty()) throw InputError(flaw);
   return redtune::problem_of(view);
@@ -83,6 +85,10 @@ Problem problem_of(const Workload& workload, u64 segments) {
           : traits_of(workload.op, workload.type);
   problem.misalignment_bytes = workload.misalign * bytes_of(workload.type) % vector_bytes;
   return problem;
+}
+
+Layout served_layout_of(const Workload& workload) {
+  return workload.layout == Layout::tensor ? tensor_sizes(workload).layout : workload.layout;
 }
 
 std::optional<Config> config_of(const Candidate& candidate) {

@@ -33,6 +33,9 @@ View view_of(const Workload& workload);
 // a setting that tensors do not take.
 Problem problem_of(const Workload& workload, u64 segments = 0);
 
+// The layout that a variant must serve: for a tensor, that of its problem.
+Layout served_layout_of(const Workload& workload);
+
 // Empty if there is no such variant.
 std::optional<Config> config_of(const Candidate& candidate);
 Candidate candidate_of(const Config& config);

@@ -100,11 +100,12 @@ class Comparison {
     testbed_.set_up(workload, seed_);
     const Job winner = maker_.for_candidate(result.best.value().config, 0);
     const auto call = [&](bool use_header) {
-      return Job{.enqueue =
-                     [this, entry, use_header](cudaStream_t stream) {
-                       harness::check(entry(use_header, testbed_.problem(), testbed_.buffers(), stream));
-                     },
-                 .timeout_s = 10 * winner.timeout_s};
+      return Job{
+          .enqueue =
+              [this, entry, use_header, view = harness::view_of(workload)](cudaStream_t stream) {
+                harness::check(entry(use_header, testbed_.problem(), view, testbed_.buffers(), stream));
+              },
+          .timeout_s = 10 * winner.timeout_s};
     };
     std::array jobs = {winner, call(true), call(false)};
     // On other lengths the winner itself may take seconds, and is left out.

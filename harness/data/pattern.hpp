@@ -34,23 +34,25 @@ REDTUNE_INLINE constexpr int precision_bits(Type type) {
 
 struct Pattern {
   enum class Kind {
-    small,     // 1 to 4, of either sign: sums are exact in any order, and each element changes them.
-    sparse,    // The same with a quarter zeros.
-    wide,      // Floats over many binades; integers over their whole range.
-    uniform,   // Floats in [0, 1).
-    constant,  // The float nearest below 0.1, whose rounding errors all go one way; a very large integer.
-    spike,     // `background`, but for one `spike` in each output.
+    small,      // 1 to 4, of either sign: sums are exact in any order, and each element changes them.
+    sparse,     // The same with a quarter zeros.
+    wide,       // Floats over many binades; integers over their whole range.
+    uniform,    // Floats in [0, 1).
+    constant,   // The float nearest below 0.1, whose rounding errors all go one way; a very large integer.
+    spike,      // `background`, but for one `spike` in each output.
+    scattered,  // `background`, but for a `spike` at one index in `spike_period`, at random.
   };
   Kind kind = Kind::small;
   Type type = Type::f32;
   u64 seed = 0;
   double background = 0;
   double spike = 0;
+  u64 spike_period = 1;
 
   // Whether all elements are alike, but for the spikes.
   REDTUNE_INLINE bool is_flat() const { return kind == Kind::constant || kind == Kind::spike; }
 
-  // Of a float type, leaving out spikes.
+  // Of a float type, leaving out planted spikes.
   REDTUNE_INLINE double real_at(u64 index) const {
     const u64 bits = scramble(seed, index);
     const int precision = precision_bits(type);
@@ -67,11 +69,12 @@ struct Pattern {
         return static_cast<double>(0x6666666666666666LL >> (63 - precision)) *
                power_of_two(-precision - 3, 0);
       case Kind::spike: return background;
+      case Kind::scattered: return bits % spike_period == 0 ? spike : background;
       default: return static_cast<double>(small_of(bits));
     }
   }
 
-  // Of an integer type, leaving out spikes. A u64 comes as its bits.
+  // Of an integer type, leaving out planted spikes. A u64 comes as its bits.
   REDTUNE_INLINE i64 integer_at(u64 index) const {
     const u64 bits = scramble(seed, index);
     const int unused = 64 - precision_bits(type);
@@ -81,6 +84,7 @@ struct Pattern {
       case Kind::constant:
         return static_cast<i64>(~u64{0} >> (greater(unused, 24) + (is_unsigned(type) ? 0 : 1)));
       case Kind::spike: return static_cast<i64>(background);
+      case Kind::scattered: return static_cast<i64>(bits % spike_period == 0 ? spike : background);
       default: return small_of(bits);
     }
   }

@@ -17,32 +17,41 @@ constexpr u64 chunk_elements = 1 << 16;
 
 using Take = std::function<void(u64 output, const Answer&)>;
 
+// Which elements make up each output.
+struct Geometry {
+  u64 outputs;
+  u64 elements;
+  std::function<u64(u64 output)> length;
+  // The evenly spaced elements that start with an output's element i.
+  std::function<Reach(u64 output, u64 i)> run_at;
+};
+
 template <class V>
 class Walker {
  public:
-  Walker(const Problem& problem, std::span<const i64> offsets, const Pattern& pattern, const void* elements)
-      : problem_(problem), offsets_(offsets), pattern_(pattern), elements_(elements) {}
+  Walker(const Geometry& geometry, const Pattern& pattern, const void* elements)
+      : geometry_(geometry), pattern_(pattern), elements_(elements) {}
 
-  u64 outputs() const { return output_count(problem_); }
+  u64 outputs() const { return geometry_.outputs; }
 
   // Tallies each output, starting from `start(output)`.
   template <class Start>
   void walk(Start start, const Take& take) const {
-    const u64 outputs = output_count(problem_);
-    const u64 mean_length = pattern_.is_flat() ? 0 : element_count(problem_) / std::max<u64>(outputs, 1);
+    const u64 outputs = geometry_.outputs;
+    const u64 mean_length = pattern_.is_flat() ? 0 : geometry_.elements / std::max<u64>(outputs, 1);
     const u64 task_outputs = std::max<u64>(1, chunk_elements / (mean_length + 8));
     parallel_for(divide_up(outputs, task_outputs), [&](u64 task) {
       for (u64 output = task * task_outputs; output < std::min(outputs, (task + 1) * task_outputs);
            ++output) {
         if (!is_long(output))
-          take(output, tally_chunk(start(output), output, 0).answer(reach(output).length));
+          take(output, tally_chunk(start(output), output, 0).answer(geometry_.length(output)));
       }
     });
 
     std::vector<std::pair<u64, u64>> chunks;
     std::vector<decltype(start(0))> tallies;
     for (u64 output = 0; output < outputs; ++output) {
-      for (u64 first = 0; is_long(output) && first < reach(output).length; first += chunk_elements) {
+      for (u64 first = 0; is_long(output) && first < geometry_.length(output); first += chunk_elements) {
         chunks.emplace_back(output, first);
         tallies.push_back(start(output));
       }
@@ -52,22 +61,19 @@ class Walker {
     for (size_t i = 0, next = 0; i < chunks.size(); i = next) {
       for (next = i + 1; next < chunks.size() && chunks[next].second > 0; ++next)
         tallies[i].merge(tallies[next]);
-      take(chunks[i].first, tallies[i].answer(reach(chunks[i].first).length));
+      take(chunks[i].first, tallies[i].answer(geometry_.length(chunks[i].first)));
     }
   }
 
   // An output's first element, or the background of spiked data.
   V typical_of(u64 output) const {
-    const Reach range = reach(output);
-    if (range.length == 0) return 0;
-    return elements_ == nullptr ? value_at(pattern_, range.first) : element_at(range.first);
+    if (geometry_.length(output) == 0) return 0;
+    const u64 first = geometry_.run_at(output, 0).first;
+    return elements_ == nullptr ? value_at(pattern_, first) : element_at(first);
   }
 
  private:
-  Reach reach(u64 output) const {
-    return reach_of(problem_.layout, problem_.rows, problem_.columns, offsets_.data(), output);
-  }
-  bool is_long(u64 output) const { return !pattern_.is_flat() && reach(output).length > chunk_elements; }
+  bool is_long(u64 output) const { return !pattern_.is_flat() && geometry_.length(output) > chunk_elements; }
 
   static V value_at(const Pattern& pattern, u64 index) {
     return std::is_same_v<V, double> ? static_cast<V>(pattern.real_at(index))
@@ -84,25 +90,26 @@ class Walker {
   template <class Total>
   Total tally_chunk(Total tally, u64 output, u64 first) const {
     const Pattern pattern = pattern_;
-    const Reach range = reach(output);
+    const u64 length = geometry_.length(output);
     if (!pattern.is_flat()) {
-      const u64 end = std::min(range.length, first + chunk_elements);
-      for (u64 i = first; i < end; ++i) {
-        const u64 index = range.first + i * range.step;
-        tally.add(elements_ == nullptr ? value_at(pattern, index) : element_at(index), i, 1);
+      const u64 end = std::min(length, first + chunk_elements);
+      for (u64 i = first; i < end;) {
+        const Reach run = geometry_.run_at(output, i);
+        u64 index = run.first;
+        for (const u64 stop = std::min(end, i + run.length); i < stop; ++i, index += run.step)
+          tally.add(elements_ == nullptr ? value_at(pattern, index) : element_at(index), i, 1);
       }
-    } else if (range.length > 0) {
+    } else if (length > 0) {
       const bool spiked = pattern.kind == Pattern::Kind::spike;
-      const u64 place = spiked ? pattern.spike_place(output, range.length) : range.length;
+      const u64 place = spiked ? pattern.spike_place(output, length) : length;
       if (place > 0) tally.add(value_at(pattern, 0), 0, place);
       if (spiked) tally.add(static_cast<V>(pattern.spike), place, 1);
-      if (place + 1 < range.length) tally.add(value_at(pattern, 0), place + 1, range.length - place - 1);
+      if (place + 1 < length) tally.add(value_at(pattern, 0), place + 1, length - place - 1);
     }
     return tally;
   }
 
-  const Problem& problem_;
-  std::span<const i64> offsets_;
+  const Geometry& geometry_;
   Pattern pattern_;
   const void* elements_;
 };
@@ -147,18 +154,19 @@ void answer_all(Tally tally, const Walker<V>& walker, Type type, Precision preci
   }
 }
 
-}  // namespace
+bool has_exact_sums(const Pattern& pattern) {
+  return pattern.kind == Pattern::Kind::small || pattern.kind == Pattern::Kind::spike;
+}
 
-Expected reference(std::string_view op, const Problem& problem, std::span<const i64> offsets,
-                   const Pattern& pattern, const void* elements) {
+Expected expected_of(std::string_view op, const Geometry& geometry, const Pattern& pattern,
+                     const void* elements, bool exact) {
   const OperatorRow& row = operator_row(op);
   const ResultFormat format = result_format(op, pattern.type);
-  const bool exact = pattern.kind == Pattern::Kind::small || pattern.kind == Pattern::Kind::spike;
   const bool rounded =
       is_real(format.type) && (row.type == ResultType::real || (row.type == ResultType::total && !exact));
   Expected expected;
-  expected.results.resize(output_count(problem) * format.bytes());
-  expected.tolerances.resize(rounded ? output_count(problem) * format.values : 0);
+  expected.results.resize(geometry.outputs * format.bytes());
+  expected.tolerances.resize(rounded ? geometry.outputs * format.values : 0);
   const Take take = [&](u64 output, const Answer& answer) {
     char* result = expected.results.data() + output * format.bytes();
     store_number(format.type, answer.value, result);
@@ -169,8 +177,7 @@ Expected reference(std::string_view op, const Problem& problem, std::span<const 
   };
   const Precision precision = format.type == Type::f32 ? Precision::of<float>() : Precision::of<double>();
   const auto answer_in = [&]<class V, class Big>(V, Big) {
-    answer_all<V, Big>(row.tally, {problem, offsets, pattern, elements}, pattern.type, precision, exact,
-                       take);
+    answer_all<V, Big>(row.tally, {geometry, pattern, elements}, pattern.type, precision, exact, take);
   };
   if (pattern.type == Type::f64) {
     static_assert(std::numeric_limits<long double>::max_exponent > 4096, "it must hold a double's square");
@@ -183,6 +190,36 @@ Expected reference(std::string_view op, const Problem& problem, std::span<const 
     answer_in(i64{}, 0.0L);
   }
   return expected;
+}
+
+}  // namespace
+
+Expected reference(std::string_view op, const Problem& problem, std::span<const i64> offsets,
+                   const Pattern& pattern, const void* elements) {
+  const auto run_at = [&](u64 output, u64 i) {
+    const Reach all = reach_of(problem.layout, problem.rows, problem.columns, offsets.data(), output);
+    return Reach{all.first + i * all.step, all.step, all.length - i};
+  };
+  const auto length = [&](u64 output) { return run_at(output, 0).length; };
+  return expected_of(op, {output_count(problem), element_count(problem), length, run_at}, pattern, elements,
+                     has_exact_sums(pattern));
+}
+
+Expected reference(std::string_view op, const StridedView& view, const Pattern& pattern,
+                   const void* elements) {
+  const own::StridedAxes& reduced = view.reduced;
+  const u64 length = reduced.size();
+  const u64 run_length = reduced.count == 0 ? 1 : reduced.extents[reduced.count - 1];
+  const auto step =
+      static_cast<u64>(reduced.count == 0 ? 0 : reduced.strides[reduced.count - 1]);  // Modulo 2^64.
+  const auto run_at = [&](u64 output, u64 i) {
+    return Reach{view.index_at(view.kept.offset_of(output) + reduced.offset_of(i)), step,
+                 run_length - i % run_length};
+  };
+  // Repeated values do not cancel, so their sum may pass the whole numbers that a float holds.
+  const bool exact = has_exact_sums(pattern) && (!view.may_alias || length <= 1 << 22);
+  return expected_of(op, {view.kept.size(), view.elements(), [&](u64) { return length; }, run_at}, pattern,
+                     elements, exact);
 }
 
 }  // namespace redtune::harness

@@ -7,6 +7,7 @@
 
 #include "harness/data/pattern.hpp"
 #include "harness/data/result_format.hpp"
+#include "harness/data/strided_view.hpp"
 #include "redtune/problem.hpp"
 
 namespace redtune::harness {
@@ -20,5 +21,9 @@ struct Expected {
 // `elements`, which have no padding, take the place of the pattern's values.
 Expected reference(std::string_view op, const Problem& problem, std::span<const i64> offsets,
                    const Pattern& pattern, const void* elements = nullptr);
+
+// Of a tensor, on a pattern that is suited_to it. `elements` start at its lowest address.
+Expected reference(std::string_view op, const StridedView& view, const Pattern& pattern,
+                   const void* elements = nullptr);
 
 }  // namespace redtune::harness

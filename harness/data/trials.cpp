@@ -77,6 +77,7 @@ std::string describe(const Pattern& pattern) {
     case Kind::uniform: return "uniform data";
     case Kind::constant: return "constant data";
     case Kind::spike: return fmt::format("one {} planted among {}s", pattern.spike, pattern.background);
+    case Kind::scattered: return fmt::format("{}s scattered among {}s", pattern.spike, pattern.background);
     default: return "small whole numbers";
   }
 }

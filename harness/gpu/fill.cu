@@ -3,6 +3,7 @@
 
 #include "harness/gpu/cuda.hpp"
 #include "harness/gpu/fill.hpp"
+#include "harness/workload.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -33,6 +34,23 @@ struct Target {
       static_cast<i64*>(data)[place] = integer;
     }
   }
+
+  __device__ void put_poison(i64 place, bool lowest) const {
+    const u64 sign = is_unsigned(type) ? 0 : u64{1} << (8 * element_bytes - 1);
+    put(place, nan(""), static_cast<i64>(lowest ? sign : ~sign));
+  }
+
+  __device__ void put_value(i64 place, const Pattern& pattern, u64 index) const {
+    if (is_real(type)) {
+      put(place, pattern.real_at(index), 0);
+    } else {
+      put(place, 0, pattern.integer_at(index));
+    }
+  }
+
+  __device__ void put_spike(i64 place, const Pattern& pattern) const {
+    put(place, pattern.spike, static_cast<i64>(pattern.spike));
+  }
 };
 
 __device__ u64 first_place() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
@@ -44,12 +62,9 @@ __global__ void fill_kernel(Target target, u64 margin, u64 extent, u64 columns, 
     const u64 row = pitch == columns ? 0 : place / pitch;
     const u64 index = place - row * (pitch - columns);
     if (place >= extent || (pitch != columns && place - row * pitch >= columns)) {
-      const u64 sign = is_unsigned(target.type) ? 0 : u64{1} << (8 * target.element_bytes - 1);
-      target.put(static_cast<i64>(place), nan(""), static_cast<i64>(i % 2 == 0 ? sign : ~sign));
-    } else if (is_real(target.type)) {
-      target.put(static_cast<i64>(place), pattern.real_at(index), 0);
+      target.put_poison(static_cast<i64>(place), i % 2 == 0);
     } else {
-      target.put(static_cast<i64>(place), 0, pattern.integer_at(index));
+      target.put_value(static_cast<i64>(place), pattern, index);
     }
   }
 }
@@ -62,8 +77,29 @@ __global__ void spike_kernel(Target target, Problem problem, u64 outputs, const 
     if (reach.length == 0) continue;
     const u64 index = reach.first + pattern.spike_place(output, reach.length) * reach.step;
     const u64 place = index + index / problem.columns * (problem.pitch - problem.columns);
-    target.put(static_cast<i64>(place), pattern.spike, static_cast<i64>(pattern.spike));
+    target.put_spike(static_cast<i64>(place), pattern);
   }
+}
+
+// The two ends come at random: in turn, the gaps of a view with a step of 2 would all get the same one.
+__global__ void poison_kernel(Target target, u64 before, u64 count) {
+  for (u64 i = first_place(); i < count; i += place_step())
+    target.put_poison(static_cast<i64>(i - before), scramble(0, i) % 2 == 0);
+}
+
+// Where positions overlap, their threads write the same value.
+__global__ void fill_tensor_kernel(Target target, StridedView view, Pattern pattern) {
+  const u64 count = view.stored.size();
+  for (u64 i = first_place(); i < count; i += place_step()) {
+    const i64 offset = view.stored.offset_of(i);
+    target.put_value(offset, pattern, view.index_at(offset));
+  }
+}
+
+__global__ void spike_tensor_kernel(Target target, StridedView view, Pattern pattern) {
+  const u64 outputs = view.kept.size();
+  for (u64 output = first_place(); output < outputs; output += place_step())
+    target.put_spike(view.spike_offset(pattern, output), pattern);
 }
 
 u32 blocks_for(u64 items) { return static_cast<u32>(lesser<u64>(items / fill_threads + 1, 8192)); }
@@ -84,6 +120,16 @@ void fill_input(void* input, u64 margin, const Problem& problem, const void* off
     plant(static_cast<const u32*>(offsets));
   if (pattern.kind == Pattern::Kind::spike && problem.offset_bytes != 4)
     plant(static_cast<const u64*>(offsets));
+  check(cudaGetLastError());
+}
+
+void fill_tensor(void* input, u64 before, u64 after, const StridedView& view, const Pattern& pattern,
+                 cudaStream_t stream) {
+  const Target target{input, pattern.type, bytes_of(pattern.type)};
+  poison_kernel<<<blocks_for(before + after), fill_threads, 0, stream>>>(target, before, before + after);
+  fill_tensor_kernel<<<blocks_for(view.stored.size()), fill_threads, 0, stream>>>(target, view, pattern);
+  if (pattern.kind == Pattern::Kind::spike && view.elements() > 0)
+    spike_tensor_kernel<<<blocks_for(view.kept.size()), fill_threads, 0, stream>>>(target, view, pattern);
   check(cudaGetLastError());
 }
 

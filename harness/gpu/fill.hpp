@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include "harness/data/pattern.hpp"
+#include "harness/data/strided_view.hpp"
 #include "redtune/problem.hpp"
 
 namespace redtune::harness {
@@ -12,6 +13,11 @@ namespace redtune::harness {
 // an integer type's two ends in turn.
 void fill_input(void* input, u64 margin, const Problem& problem, const void* offsets, const Pattern& pattern,
                 cudaStream_t stream);
+
+// Likewise for a tensor whose element 0 is at `input`. Of the offsets in [-before, after), all that it does
+// not address are spoilt.
+void fill_tensor(void* input, u64 before, u64 after, const StridedView& view, const Pattern& pattern,
+                 cudaStream_t stream);
 
 // Elements from the input's first to its last, padding included.
 constexpr u64 extent_of(const Problem& problem) {

@@ -77,7 +77,7 @@ class GpuMeasurer final : public Measurer, public Prober {
       const std::optional<Config> config = config_of({name});
       if (!config) {
         prepared.variants[name].error = fmt::format("there is no variant '{}'", name);
-      } else if (serves(info(config->variant), workload.layout)) {
+      } else if (serves(info(config->variant), served_layout_of(workload))) {
         const Module& module = modules_.load(workload, config->variant, 0);
         prepared.variants[name] = {module.kernels.limits, module.error};
       } else {

@@ -25,7 +25,9 @@ constexpr double slowest_output_s = 100e-9;
 Job failed(Status status, std::string reason) { return {.outcome = {status, std::move(reason)}}; }
 
 double timeout_s(const Problem& problem, const Plan& plan = {}) {
-  return Job{}.timeout_s + static_cast<double>(read_bytes(problem)) * slowest_byte_s +
+  // What is broadcast is loaded many times.
+  const u64 bytes = std::max(read_bytes(problem), element_count(problem) * problem.traits.element_bytes);
+  return Job{}.timeout_s + static_cast<double>(bytes) * slowest_byte_s +
          static_cast<double>(output_count(problem)) * slowest_output_s +
          static_cast<double>(plan.serial_loads) * slowest_trip_s +
          static_cast<double>(plan.serial_atomics) * slowest_atomic_s;

@@ -31,15 +31,15 @@ std::shared_ptr<const SourceTree> Modules::tree_for(const Workload& workload, u3
 }
 
 Unit Modules::unit_of(const Workload& workload, Variant variant, u32 tree) {
-  return variant_unit(tree_for(workload, tree), variant, workload.layout, workload.op, workload.type,
-                      device_.architecture, workload.memory, workload.batch != 0);
+  return variant_unit(tree_for(workload, tree), variant, served_layout_of(workload), workload.op,
+                      workload.type, device_.architecture, workload.memory, workload.batch != 0);
 }
 
 void Modules::request(const Workload& workload, const std::vector<std::string>& variants,
                       CompilePool::Urgency urgency) {
   for (const std::string& name : variants) {
     const std::optional<Config> config = config_of({name});
-    if (!config || !serves(info(config->variant), workload.layout)) continue;
+    if (!config || !serves(info(config->variant), served_layout_of(workload))) continue;
     for (u32 tree = 0; tree < trees_.size(); ++tree)
       pool_.submit(unit_of(workload, config->variant, tree), urgency);
   }
@@ -48,7 +48,7 @@ void Modules::request(const Workload& workload, const std::vector<std::string>& 
 const Module& Modules::load(const Workload& workload, Variant variant, u32 tree) {
   const std::string op = workload.own_operator ? tree_for(workload, tree)->hash : workload.op;
   const auto [entry, is_new] =
-      loaded_.try_emplace({op, workload.type, workload.layout == Layout::whole,
+      loaded_.try_emplace({op, workload.type, served_layout_of(workload) == Layout::whole,
                            workload.memory == Memory::device, workload.batch == 0, variant, tree});
   Module& module = entry->second;
   if (!is_new) return module;

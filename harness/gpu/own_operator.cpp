@@ -70,8 +70,9 @@ void OwnOperator::check_laws() {
     throw InputError(fmt::format("{} {}", workload_.op, law));
 }
 
-Expected OwnOperator::reference(const Problem& problem, const Buffers& buffers) {
-  own::Walk walk = walk_of(problem);
+Expected OwnOperator::reference(const Problem& problem, const std::optional<StridedView>& view,
+                                const Buffers& buffers) {
+  own::Walk walk = walk_of(problem, view);
   Expected expected{std::vector<char>(written_bytes(problem))};
   states_.reserve(walk.outputs * walk.parts * facts_.state_bytes);
   results_.reserve(expected.results.size());

@@ -20,7 +20,7 @@ class OwnOperator {
   [[nodiscard]] ResultFormat format() const { return {fields_.type, bytes_of(fields_.type)}; }
 
   // Of the data that is on the GPU now.
-  Expected reference(const Problem& problem, const Buffers& buffers);
+  Expected reference(const Problem& problem, const std::optional<StridedView>& view, const Buffers& buffers);
 
  private:
   void launch(size_t kernel, u64 threads, void* first_argument);

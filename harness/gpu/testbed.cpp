@@ -18,6 +18,8 @@ namespace {
 
 constexpr u64 alignment = 256;
 constexpr u64 spare_bytes = 64 << 20;  // For scratch and code.
+// A broadcast tensor needs no memory for its elements, but the reference visits each.
+constexpr u64 max_tensor_elements = u64{1} << 38;
 
 // Where each part of Testbed::results_ starts.
 struct ResultPlaces {
@@ -68,7 +70,19 @@ void Testbed::set_up(const Workload& workload, u64 seed, OwnOperator* own_operat
   format_ = own_operator != nullptr ? own_operator->format() : result_format(workload.op, workload.type);
   const u64 element_bytes = problem_.traits.element_bytes;
   const u64 margin_bytes = guard_bytes + workload.misalign * element_bytes;
-  offsets_place_ = round_up(2 * margin_bytes + extent_of(problem_) * element_bytes, alignment);
+  view_.reset();
+  input_place_ = margin_bytes;
+  u64 extent = extent_of(problem_);
+  if (workload.layout == Layout::tensor) {
+    if (element_count(problem_) > max_tensor_elements)
+      throw InputError(fmt::format("the tensor has {} elements; the most that can be checked is 2^38",
+                                   element_count(problem_)));
+    view_ = strided_view_of(workload);
+    input_place_ += round_up(static_cast<u64>(-view_->lowest) * element_bytes, alignment);
+    // The floor of an overlapping view reads more than the view spans.
+    extent = std::max(static_cast<u64>(view_->end), read_bytes(problem_) / element_bytes);
+  }
+  offsets_place_ = round_up(input_place_ + extent * element_bytes + margin_bytes, alignment);
   allocate(offsets_place_);  // Refuses a huge workload before any time goes into its offsets.
   offsets_.clear();
   if (workload.layout == Layout::segments) {
@@ -93,8 +107,7 @@ void Testbed::set_up(const Workload& workload, u64 seed, OwnOperator* own_operat
   file_elements_ = read_input_file(workload);
   timing_expected_ = file_elements_.empty()
                          ? expected_of(timing_pattern_)
-                         : reference(workload.op, problem_, offsets_, {Pattern::Kind::wide, workload.type},
-                                     file_elements_.data());
+                         : host_reference({Pattern::Kind::wide, workload.type}, file_elements_.data());
   timing_loaded_ = false;
   load_timing_data();
 }
@@ -106,14 +119,25 @@ void Testbed::copy_in(void* to, const void* from, u64 bytes) {
 
 void Testbed::fill(const Pattern& pattern) {
   const Buffers where = buffers();
-  const u64 margin = guard_bytes / problem_.traits.element_bytes + workload_.misalign;
-  fill_input(const_cast<void*>(where.input), margin, problem_, where.offsets, pattern, stream_);
+  void* input = const_cast<void*>(where.input);
+  const u64 element_bytes = problem_.traits.element_bytes;
+  const u64 before = input_place_ / element_bytes;
+  if (view_) {
+    fill_tensor(input, before, offsets_place_ / element_bytes - before, *view_, pattern, stream_);
+  } else {
+    fill_input(input, before, problem_, where.offsets, pattern, stream_);
+  }
+}
+
+Expected Testbed::host_reference(const Pattern& pattern, const void* elements) const {
+  return view_ ? reference(workload_.op, *view_, pattern, elements)
+               : reference(workload_.op, problem_, offsets_, pattern, elements);
 }
 
 Expected Testbed::expected_of(const Pattern& pattern) {
-  if (own_operator_ == nullptr) return reference(workload_.op, problem_, offsets_, pattern);
+  if (own_operator_ == nullptr) return host_reference(pattern, nullptr);
   fill(pattern);
-  return own_operator_->reference(problem_, buffers());
+  return own_operator_->reference(problem_, view_, buffers());
 }
 
 void Testbed::upload(const Pattern& pattern, const Expected& expected) {
@@ -129,7 +153,8 @@ void Testbed::upload(const Pattern& pattern, const Expected& expected) {
 
 void Testbed::load(const Pattern& pattern) {
   timing_loaded_ = false;
-  upload(pattern, expected_of(pattern));
+  const Pattern suited = view_ ? suited_to(*view_, pattern) : pattern;
+  upload(suited, expected_of(suited));
 }
 
 void Testbed::load_timing_data() {
@@ -149,8 +174,8 @@ void Testbed::reserve_scratch(u64 partials_bytes, u64 zeroed_bytes) {
 }
 
 Buffers Testbed::buffers() const {
-  return {input_.data() + guard_bytes + u64{workload_.misalign} * problem_.traits.element_bytes,
-          input_.data() + offsets_place_, results_.data() + guard_bytes, partials_.data(), zeroed_.data()};
+  return {input_.data() + input_place_, input_.data() + offsets_place_, results_.data() + guard_bytes,
+          partials_.data(), zeroed_.data()};
 }
 
 void Testbed::inspect(const Job& job, Inspection::Mode mode, Receipt* receipt) {

@@ -1,6 +1,7 @@
 // A workload in device memory: its input, its expected results, its output and scratch, with guard zones.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "harness/data/reference.hpp"
@@ -41,6 +42,7 @@ class Testbed {
  private:
   void allocate(u64 input_bytes);
   void fill(const Pattern& pattern);
+  Expected host_reference(const Pattern& pattern, const void* elements) const;
   Expected expected_of(const Pattern& pattern);
   void upload(const Pattern& pattern, const Expected& expected);
   void copy_in(void* to, const void* from, u64 bytes);
@@ -51,7 +53,9 @@ class Testbed {
   Problem problem_;
   ResultFormat format_;
   std::vector<i64> offsets_;
-  u64 offsets_place_ = 0;            // In `input_`.
+  std::optional<StridedView> view_;  // Of a tensor workload, whatever its problem's layout.
+  u64 input_place_ = 0;              // In `input_`.
+  u64 offsets_place_ = 0;
   std::vector<char> file_elements_;  // If there are any, they are the timing data.
   Pattern timing_pattern_;
   Expected timing_expected_;

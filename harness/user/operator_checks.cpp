@@ -71,19 +71,18 @@ Fields fields_of(const own::Facts& facts) {
   return fields;
 }
 
-own::Walk walk_of(const Problem& problem) {
-  own::Walk walk{.offset_bytes = problem.offset_bytes,
-                 .outputs = output_count(problem),
-                 .output_step = problem.pitch,
-                 .length = problem.columns,
-                 .run = std::max<u64>(problem.columns, 1),
-                 .pitch = problem.pitch};
-  if (problem.layout == Layout::whole) walk.length = element_count(problem);
-  if (problem.layout == Layout::columns) {
-    walk.output_step = walk.run = 1;
-    walk.length = problem.rows;
-  }
+own::Walk walk_of(const Problem& problem, const std::optional<StridedView>& view) {
+  own::Walk walk{.offset_bytes = problem.offset_bytes, .outputs = output_count(problem)};
   walk.parts = std::clamp<u64>((1 << 18) / std::max<u64>(walk.outputs, 1), 1, 1 << 14);
+  if (view) {
+    walk.kept = view->kept;
+    walk.reduced = view->reduced;
+    return walk;
+  }
+  const Layout layout = problem.layout;
+  (layout == Layout::whole || layout == Layout::columns ? walk.reduced : walk.kept)
+      .append(problem.rows, static_cast<i64>(problem.pitch));
+  (layout == Layout::columns ? walk.kept : walk.reduced).append(problem.columns, 1);
   return walk;
 }
 

@@ -1,11 +1,13 @@
 // The host's part in checking a user's operator: the data, the walk over it, and the verdict on the laws.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "harness/data/pattern.hpp"
+#include "harness/data/strided_view.hpp"
 #include "harness/user/device/redtune/own/serial_args.hpp"
 #include "redtune/problem.hpp"
 
@@ -22,8 +24,8 @@ struct Fields {
 
 Fields fields_of(const own::Facts& facts);
 
-// Without its pointers.
-own::Walk walk_of(const Problem& problem);
+// Without its pointers. A tensor is walked by its `view`, not by its merged dimensions.
+own::Walk walk_of(const Problem& problem, const std::optional<StridedView>& view = {});
 
 // The first is the one to time on.
 std::vector<Pattern> operator_patterns(Type type, u64 seed);

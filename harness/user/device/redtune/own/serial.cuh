@@ -59,14 +59,15 @@ REDTUNE_DEVICE StateOf<Op> fold(const Op& op, u64 first, u64 end, StateAt state_
 
 REDTUNE_DEVICE u64 thread_number() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
 
-REDTUNE_DEVICE u64 start_of(const Walk& walk, u64 output) {
-  if (walk.offset_bytes == 0) return output * walk.output_step;
-  return walk.offset_bytes == 4 ? static_cast<const u32*>(walk.offsets)[output]
-                                : static_cast<const u64*>(walk.offsets)[output];
+REDTUNE_DEVICE i64 start_of(const Walk& walk, u64 output) {
+  if (walk.offset_bytes == 0) return walk.kept.offset_of(output);
+  return walk.offset_bytes == 4 ? i64{static_cast<const u32*>(walk.offsets)[output]}
+                                : static_cast<const i64*>(walk.offsets)[output];
 }
 
 REDTUNE_DEVICE u64 length_of(const Walk& walk, u64 output) {
-  return walk.offset_bytes == 0 ? walk.length : start_of(walk, output + 1) - start_of(walk, output);
+  if (walk.offset_bytes == 0) return walk.reduced.size();
+  return static_cast<u64>(start_of(walk, output + 1) - start_of(walk, output));
 }
 
 // A thread for each part of each output.
@@ -80,9 +81,8 @@ __global__ void fold_parts(Walk walk, Op unbound) {
   const u64 share = divide_up(length, walk.parts);
   const u64 first = thread_number() % walk.parts * share;
   static_cast<StateOf<Bound<Op, T>>*>(walk.states)[thread_number()] =
-      fold(op, first, lesser(length, first + share), [&](u64 i) {
-        return lift(op, elements[i / walk.run * walk.pitch + i % walk.run], static_cast<i64>(i));
-      });
+      fold(op, first, lesser(length, first + share),
+           [&](u64 i) { return lift(op, elements[walk.reduced.offset_of(i)], static_cast<i64>(i)); });
 }
 
 // A thread for each output.

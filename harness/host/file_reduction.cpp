@@ -12,6 +12,7 @@
 #include "harness/errors.hpp"
 #include "harness/operator_table.hpp"
 #include "harness/parallel.hpp"
+#include "redtune/host/gather.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -27,6 +28,10 @@ u64 product(std::span<const u64> extents) {
 
 void check_request(const FileRequest& request) {
   const bool segmented = request.layout == Layout::segments;
+  if (request.layout == Layout::tensor && !request.axes)
+    throw InputError("layout tensor needs --axes, such as 0,-1");
+  if (request.layout != Layout::tensor && request.axes)
+    throw InputError(fmt::format("--axes is for layout tensor, not {}", name_of(request.layout)));
   if (segmented && request.offsets_path.empty()) throw InputError("layout segments needs --offsets");
   if (!segmented && !request.offsets_path.empty()) {
     throw InputError(fmt::format("--offsets is for layout segments, not {}", name_of(request.layout)));
@@ -70,9 +75,49 @@ std::function<void(u64, u64, void*)> reader_of(const std::string& path, const Fi
   };
 }
 
+bool is_indexed(const FileRequest& request) { return operator_row(request.op).shape == ResultShape::indexed; }
+
+// Of Fortran order. They saturate only for a shape that is refused.
+std::vector<i64> rising_strides(std::span<const u64> shape) {
+  std::vector<i64> strides(shape.size());
+  for (size_t axis = 0; axis < shape.size(); ++axis)
+    strides[axis] = static_cast<i64>(product(shape.first(axis)));
+  return strides;
+}
+
+// Where the axes come to a whole array, rows or columns, the file is read as it lies. Otherwise each output's
+// elements are gathered into a row.
+FileReduction open_tensor(const FileRequest& request, const FileArray& array) {
+  Workload workload{.layout = Layout::tensor,
+                    .op = request.op,
+                    .type = array.type,
+                    .shape = array.shape,
+                    .axes = *request.axes};
+  const bool takes_any_order = workload.axes.size() == array.shape.size() && !is_indexed(request);
+  if (array.fortran_order && !takes_any_order) workload.strides = rising_strides(array.shape);
+  FileReduction reduction{request.op, array.type, problem_of(workload)};
+  const i64 rank = std::ssize(array.shape);
+  for (i64 axis = 0; axis < rank; ++axis) {
+    if (std::ranges::none_of(workload.axes, [&](i64 given) { return given == axis || given == axis - rank; }))
+      reduction.result_shape.push_back(array.shape[axis]);
+  }
+  check_room(reduction);
+  if (reduction.problem.layout != Layout::tensor) {
+    reduction.read = reader_of(request.path, array.fortran_order ? transposed(array) : array);
+    return reduction;
+  }
+  reduction.read = [array, tensor = reduction.problem](u64 first, u64 count, void* to) {
+    detail::gather_rows(tensor, array.bytes.data(), first, count, to);
+    decode_elements(array, count, to);
+  };
+  reduction.problem = detail::as_rows(reduction.problem);
+  return reduction;
+}
+
 }  // namespace
 
 std::vector<u64> shape_for(const FileArray& array, Layout layout) {
+  if (layout == Layout::tensor) return array.shape;
   if (layout != Layout::rows && layout != Layout::columns) return {element_count(array)};
   const std::span<const u64> shape = array.shape;
   if (shape.empty())
@@ -101,6 +146,7 @@ std::vector<char> read_input_file(const Workload& workload) {
 FileReduction open_reduction(const FileRequest& request) {
   check_request(request);
   FileArray array = open_array(request.path, request.type);
+  if (request.axes) return open_tensor(request, array);
   FileReduction reduction{request.op, array.type};
   Problem& problem = reduction.problem;
   problem = problem_of({request.layout, request.op, array.type, shape_for(array, request.layout)});
@@ -121,8 +167,7 @@ FileReduction open_reduction(const FileRequest& request) {
     array = transposed(array);
     problem.layout = request.layout == Layout::rows ? Layout::columns : Layout::rows;
     std::swap(problem.rows, problem.columns);
-  } else if (array.fortran_order && request.layout == Layout::whole &&
-             operator_row(request.op).shape != ResultShape::indexed) {
+  } else if (array.fortran_order && request.layout == Layout::whole && !is_indexed(request)) {
     array = transposed(array);
   }
   problem.pitch = problem.columns;

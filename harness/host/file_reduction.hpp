@@ -17,7 +17,7 @@ struct FileRequest {
   Layout layout = Layout::whole;  // Rows reduce the last axis, and columns the first.
   std::optional<Type> type;
   std::string offsets_path;              // For segments, of the elements in C order.
-  std::optional<std::vector<i64>> axes;  // NumPy's `axis`, in place of `layout`.
+  std::optional<std::vector<i64>> axes;  // NumPy's `axis`, for layout tensor.
 };
 
 struct FileReduction {
@@ -30,7 +30,7 @@ struct FileReduction {
   std::function<void(u64 first, u64 count, void* to)> read;
 };
 
-// The array as a workload's shape: one extent, or two for rows and columns.
+// The array as a workload's shape: one extent, two for rows and columns, or all of a tensor's.
 std::vector<u64> shape_for(const FileArray& array, Layout layout);
 
 // The elements of the workload's input file in C order; none if it has no file.

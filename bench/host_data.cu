@@ -8,7 +8,7 @@
 #include <numeric>
 #include <string>
 
-#include "harness/gpu/cuda.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/peers/peers.hpp"
 #include "redtune/batch.cuh"
 #include "redtune/host.cuh"

@@ -37,10 +37,10 @@ target_compile_options(redtune_peers PRIVATE -Xcompiler=-O1 -Xfatbin=-compress-a
 target_compile_definitions(redtune_peers PRIVATE CCCL_DISABLE_NVTX NVTX_DISABLE)
 target_link_libraries(redtune_peers PUBLIC redtune_harness_host)
 
-file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
+file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS gpu/*.cpp gpu/*.cu)
 add_library(redtune_harness ${gpu_sources})
 target_link_libraries(redtune_harness PUBLIC redtune_harness_offline redtune_peers CUDA::cudart_static ${CMAKE_DL_LIBS})
-if(CUDAToolkit_VERSION VERSION_LESS 12.8) # See gpu/old_runtime.cpp.
+if(CUDAToolkit_VERSION VERSION_LESS 12.8) # See gpu/runtime/old_runtime.cpp.
   target_link_options(redtune_harness INTERFACE
                       LINKER:--wrap=cudaFuncGetAttributes,--wrap=cudaFuncSetAttribute,--wrap=cudaLaunchKernelExC)
 endif()

@@ -8,12 +8,12 @@
 #include "harness/data/trials.hpp"
 #include "harness/errors.hpp"
 #include "harness/gpu.hpp"
-#include "harness/gpu/device.hpp"
-#include "harness/gpu/floor.hpp"
-#include "harness/gpu/jobs.hpp"
-#include "harness/gpu/own_kernels.hpp"
-#include "harness/gpu/own_operator.hpp"
-#include "harness/gpu/time_slices.hpp"
+#include "harness/gpu/runtime/device.hpp"
+#include "harness/gpu/subjects/floor.hpp"
+#include "harness/gpu/subjects/jobs.hpp"
+#include "harness/gpu/subjects/own_kernels.hpp"
+#include "harness/gpu/testbed/own_operator.hpp"
+#include "harness/gpu/timing/time_slices.hpp"
 #include "redtune/plan.hpp"
 
 namespace redtune::harness {

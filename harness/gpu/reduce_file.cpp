@@ -1,8 +1,8 @@
 #include "harness/gpu/reduce_file.hpp"
 
 #include "harness/calls.hpp"
-#include "harness/gpu/device.hpp"
-#include "harness/gpu/host_task.hpp"
+#include "harness/gpu/runtime/device.hpp"
+#include "harness/gpu/runtime/host_task.hpp"
 
 namespace redtune::harness {
 

@@ -1,7 +1,7 @@
 // Compiled with the peers, and so for the same architectures.
 #include <cstdio>
 
-#include "harness/gpu/cuda.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/peers/peers.hpp"
 
 #ifndef __CUDA_ARCH_LIST__  // Only nvcc defines it, and clang-tidy reads this file too.

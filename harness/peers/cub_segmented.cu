@@ -3,7 +3,7 @@
 #include <cub/device/device_segmented_reduce.cuh>
 #include <limits>
 
-#include "harness/gpu/fill.hpp"
+#include "harness/gpu/testbed/fill.hpp"
 #include "harness/peers/folds.cuh"
 
 namespace redtune::harness {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <deque>
 
-#include "harness/gpu/cuda.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
 #include "tests/host/calls.hpp"
 #include "tests/kernels/reference.hpp"
 

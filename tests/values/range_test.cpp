@@ -7,7 +7,7 @@
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
 #include "harness/gpu.hpp"
-#include "harness/gpu/modules.hpp"
+#include "harness/gpu/runtime/modules.hpp"
 #include "redtune/defaults.hpp"
 #include "redtune/launch.hpp"
 #include "tests/kernels/reference.hpp"

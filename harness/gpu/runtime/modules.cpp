@@ -1,4 +1,4 @@
-#include "harness/gpu/modules.hpp"
+#include "harness/gpu/runtime/modules.hpp"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "harness/compile/own_units.hpp"
-#include "harness/gpu/modules.hpp"
-#include "harness/gpu/testbed.hpp"
+#include "harness/gpu/runtime/modules.hpp"
+#include "harness/gpu/testbed/testbed.hpp"
 #include "harness/user/prober.hpp"
 
 namespace redtune::harness {

@@ -1,4 +1,4 @@
-#include "harness/gpu/time_slices.hpp"
+#include "harness/gpu/timing/time_slices.hpp"
 
 #include <fmt/core.h>
 

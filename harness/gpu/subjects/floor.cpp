@@ -1,4 +1,4 @@
-#include "harness/gpu/floor.hpp"
+#include "harness/gpu/subjects/floor.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,5 +1,5 @@
-#include "harness/gpu/cuda.hpp"
-#include "harness/gpu/stage_kernels.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
+#include "harness/gpu/timing/stage_kernels.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -1,4 +1,4 @@
-#include "harness/gpu/jobs.hpp"
+#include "harness/gpu/subjects/jobs.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 
 #include "harness/calls.hpp"
 #include "harness/catalog.hpp"
-#include "harness/gpu/batch_jobs.hpp"
-#include "harness/gpu/own_operator.hpp"
+#include "harness/gpu/subjects/batch_jobs.hpp"
+#include "harness/gpu/testbed/own_operator.hpp"
 #include "redtune/batch/table.hpp"
 #include "redtune/plan.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/gpu/runner.hpp"
+#include "harness/gpu/timing/runner.hpp"
 
 #include <fmt/format.h>
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "harness/data/reference.hpp"
-#include "harness/gpu/cuda.hpp"
-#include "harness/gpu/inspect.hpp"
-#include "harness/gpu/job.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
+#include "harness/gpu/testbed/inspect.hpp"
+#include "harness/gpu/testbed/job.hpp"
 #include "redtune/plan/types.hpp"
 
 namespace redtune::harness {

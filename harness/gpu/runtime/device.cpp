@@ -1,11 +1,11 @@
-#include "harness/gpu/device.hpp"
+#include "harness/gpu/runtime/device.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "harness/errors.hpp"
 #include "harness/gpu.hpp"
-#include "harness/gpu/cuda.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
 #include "redtune/device.hpp"
 
 namespace redtune::harness {

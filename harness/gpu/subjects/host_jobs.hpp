@@ -2,8 +2,8 @@
 // input is a copy of the testbed's, and their results go to its output to be checked.
 #pragma once
 
-#include "harness/gpu/modules.hpp"
-#include "harness/gpu/testbed.hpp"
+#include "harness/gpu/runtime/modules.hpp"
+#include "harness/gpu/testbed/testbed.hpp"
 #include "redtune/workspace.hpp"
 
 namespace redtune::harness {

@@ -1,4 +1,4 @@
-#include "harness/gpu/own_kernels.hpp"
+#include "harness/gpu/subjects/own_kernels.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <chrono>
 #include <cmath>
 
-#include "harness/gpu/fill.hpp"
-#include "harness/gpu/stage_kernels.hpp"
+#include "harness/gpu/testbed/fill.hpp"
+#include "harness/gpu/timing/stage_kernels.hpp"
 #include "harness/heartbeat.hpp"
 #include "harness/user/numbers.hpp"
 #include "redtune/launch.hpp"

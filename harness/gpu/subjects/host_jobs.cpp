@@ -1,7 +1,7 @@
-#include "harness/gpu/host_jobs.hpp"
+#include "harness/gpu/subjects/host_jobs.hpp"
 
-#include "harness/gpu/fill.hpp"
-#include "harness/gpu/host_task.hpp"
+#include "harness/gpu/runtime/host_task.hpp"
+#include "harness/gpu/testbed/fill.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/compile/pool.hpp"
-#include "harness/gpu/cuda.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/measurer.hpp"
 #include "redtune/device.hpp"
 

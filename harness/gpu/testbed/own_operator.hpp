@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/data/reference.hpp"
-#include "harness/gpu/modules.hpp"
+#include "harness/gpu/runtime/modules.hpp"
 #include "harness/user/operator_checks.hpp"
 #include "redtune/plan/types.hpp"
 

@@ -1,4 +1,4 @@
-#include "harness/gpu/host_task.hpp"
+#include "harness/gpu/runtime/host_task.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 // The floor: the fastest launch of a kernel that only reads the workload's bytes and writes its outputs'.
 #pragma once
 
-#include "harness/gpu/runner.hpp"
+#include "harness/gpu/timing/runner.hpp"
 
 namespace redtune::harness {
 

@@ -2,9 +2,9 @@
 // be reserved after it is made.
 #pragma once
 
-#include "harness/gpu/host_jobs.hpp"
-#include "harness/gpu/modules.hpp"
-#include "harness/gpu/testbed.hpp"
+#include "harness/gpu/runtime/modules.hpp"
+#include "harness/gpu/subjects/host_jobs.hpp"
+#include "harness/gpu/testbed/testbed.hpp"
 #include "harness/peers/peers.hpp"
 #include "redtune/launch.hpp"
 

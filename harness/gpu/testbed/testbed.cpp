@@ -1,4 +1,4 @@
-#include "harness/gpu/testbed.hpp"
+#include "harness/gpu/testbed/testbed.hpp"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include "harness/data/offsets.hpp"
 #include "harness/data/trials.hpp"
 #include "harness/errors.hpp"
-#include "harness/gpu/fill.hpp"
-#include "harness/gpu/own_operator.hpp"
+#include "harness/gpu/testbed/fill.hpp"
+#include "harness/gpu/testbed/own_operator.hpp"
 #include "harness/host/file_reduction.hpp"
 #include "harness/promise.hpp"
 

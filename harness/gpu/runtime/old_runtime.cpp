@@ -1,7 +1,7 @@
 // Loads cubins through the driver, for runtimes before CUDA 12.8. Those runtimes know only the kernels that
 // nvcc compiled, so the linker sends three of their calls here, and the kernels that were loaded go to the
 // driver.
-#include "harness/gpu/old_runtime.hpp"
+#include "harness/gpu/runtime/old_runtime.hpp"
 
 #if CUDART_VERSION < 12080
 #include <cuda.h>

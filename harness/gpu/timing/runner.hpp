@@ -8,9 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "harness/gpu/monitor.hpp"
-#include "harness/gpu/stage_kernels.hpp"
-#include "harness/gpu/testbed.hpp"
+#include "harness/gpu/testbed/testbed.hpp"
+#include "harness/gpu/timing/monitor.hpp"
+#include "harness/gpu/timing/stage_kernels.hpp"
 
 namespace redtune::harness {
 

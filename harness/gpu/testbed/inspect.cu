@@ -2,8 +2,8 @@
 #include <cuda_fp16.h>
 
 #include "harness/data/pattern.hpp"
-#include "harness/gpu/cuda.hpp"
-#include "harness/gpu/inspect.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
+#include "harness/gpu/testbed/inspect.hpp"
 
 namespace redtune::harness {
 namespace {

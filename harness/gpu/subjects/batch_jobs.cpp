@@ -1,4 +1,4 @@
-#include "harness/gpu/batch_jobs.hpp"
+#include "harness/gpu/subjects/batch_jobs.hpp"
 
 #include "redtune/batch/groups.hpp"
 

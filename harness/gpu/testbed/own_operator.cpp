@@ -1,4 +1,4 @@
-#include "harness/gpu/own_operator.hpp"
+#include "harness/gpu/testbed/own_operator.hpp"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "harness/gpu/runner.hpp"
+#include "harness/gpu/timing/runner.hpp"
 
 namespace redtune::harness {
 

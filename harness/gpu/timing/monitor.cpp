@@ -1,4 +1,4 @@
-#include "harness/gpu/monitor.hpp"
+#include "harness/gpu/timing/monitor.hpp"
 
 #include <dlfcn.h>
 

@@ -1,7 +1,7 @@
 // The library's pipeline for host data, on kernels that NVRTC compiles.
 #pragma once
 
-#include "harness/gpu/modules.hpp"
+#include "harness/gpu/runtime/modules.hpp"
 #include "redtune/host/pipeline.hpp"
 
 namespace redtune::harness {

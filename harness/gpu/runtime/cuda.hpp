@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "harness/gpu/old_runtime.hpp"
+#include "harness/gpu/runtime/old_runtime.hpp"
 #include "redtune/base.hpp"
 
 namespace redtune::harness {

@@ -1,8 +1,8 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-#include "harness/gpu/cuda.hpp"
-#include "harness/gpu/fill.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
+#include "harness/gpu/testbed/fill.hpp"
 #include "harness/workload.hpp"
 
 namespace redtune::harness {

@@ -1,4 +1,4 @@
-// A report's winners and yardsticks as Google Benchmark cases, on the harness's timer.
+// A report's winners, defaults, peers and floors as Google Benchmark cases, on the harness's timer.
 #pragma once
 
 #include "tuner/gate/subjects.hpp"

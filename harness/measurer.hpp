@@ -57,7 +57,7 @@ inline bool is_own(const Workload& workload, const Candidate& candidate) {
   return workload.kernel && candidate.variant == variant_name(*workload.kernel);
 }
 
-// Something to time: a candidate, or one of the yardsticks.
+// Something to time: a candidate, or what it is compared with.
 struct Subject {
   enum class Kind {
     candidate,

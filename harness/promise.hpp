@@ -1,4 +1,4 @@
-// Holds a workload's segments to its promise of a longest one.
+// Checks a workload's segments against its promise of a longest one.
 #pragma once
 
 #include <span>

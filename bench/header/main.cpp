@@ -110,7 +110,7 @@ class Comparison {
     std::array jobs = {winner, call(true), call(false)};
     // On other lengths the winner itself may take seconds, and is left out.
     const auto timed = std::span(jobs).subspan(workload == result.workload ? 0 : 1);
-    // A first call loads kernels and grows the workspace, which must not happen behind a hold.
+    // A first call loads kernels and grows the workspace, which must not happen behind the wait kernel.
     run(timed, 1, Runner::Purpose::audit);
     run(timed, rounds, Runner::Purpose::time);
     return jobs;

@@ -75,7 +75,8 @@ Unit KernelSource::unit(const std::string& definitions, u32 architecture) const 
   for (const std::string& name : macros_) text += fmt::format("#define {} {}\n", name, values.at(name));
   text += fmt::format("{}\n{}using RedtuneOwnCodes = redtune_own::Parameters<decltype(&{})>::Codes;\n", text_,
                       line_directive(spec_.file), kernel);
-  Unit unit{tree_, text, {kernel, "&redtune_own::carrier<RedtuneOwnCodes>"}, usual_options(architecture)};
+  Unit unit{
+      tree_, text, {kernel, "&redtune_own::signature_symbol<RedtuneOwnCodes>"}, usual_options(architecture)};
   unit.options.insert(unit.options.end(), options_.begin(), options_.end());
   return unit;
 }

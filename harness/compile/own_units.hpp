@@ -11,7 +11,7 @@ class KernelSource {
  public:
   explicit KernelSource(KernelSpec spec);
 
-  // Its kernels are the user's, and the carrier of its signature.
+  // Its kernels are the user's, and a variable whose mangled name gives its signature.
   [[nodiscard]] Unit unit(const std::string& definitions, u32 architecture) const;
   // The compiler's complaint, with what may explain it.
   [[nodiscard]] std::string explain(const std::string& error) const;

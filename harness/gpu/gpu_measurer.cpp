@@ -21,9 +21,9 @@ namespace {
 
 using Mode = Inspection::Mode;
 
-// All that needs a context.
-struct Rig {
-  Rig(const Device& device, const Monitor& monitor, const Settings& settings, Modules& modules)
+// Everything that needs a CUDA context, which starts only once compiles are under way.
+struct Context {
+  Context(const Device& device, const Monitor& monitor, const Settings& settings, Modules& modules)
       : runner(testbed, device, monitor, settings, stream.get()),
         maker(testbed, modules, device),
         own_kernels(testbed, modules, device, settings, stream.get()) {}
@@ -65,14 +65,15 @@ class GpuMeasurer final : public Measurer, public Prober {
     start_context();
     floor_.reset();
     warm_.clear();
-    rig_->old_operator.reset();
+    context_->old_operator.reset();
     if (workload.own_operator) {
-      OwnOperator& own = rig_->own_operator.emplace(workload, modules_, device_.limits, rig_->stream.get());
-      rig_->testbed.set_up(own.workload(), settings_.seed, &own);
+      OwnOperator& own =
+          context_->own_operator.emplace(workload, modules_, device_.limits, context_->stream.get());
+      context_->testbed.set_up(own.workload(), settings_.seed, &own);
     } else {
-      rig_->testbed.set_up(workload, settings_.seed);
+      context_->testbed.set_up(workload, settings_.seed);
     }
-    Prepared prepared{rig_->testbed.problem()};
+    Prepared prepared{context_->testbed.problem()};
     for (const std::string& name : variants) {
       const std::optional<Config> config = config_of({name});
       if (!config) {
@@ -84,12 +85,12 @@ class GpuMeasurer final : public Measurer, public Prober {
         prepared.variants[name] = {};  // Its plans will be refused.
       }
     }
-    for (const Peer& peer : rig_->maker.peers()) prepared.peers.push_back(peer.name);
+    for (const Peer& peer : context_->maker.peers()) prepared.peers.push_back(peer.name);
     return prepared;
   }
 
   std::vector<Outcome> measure(const Batch& batch) override {
-    if (!rig_) throw CannotMeasure("no workload is prepared");
+    if (!context_) throw CannotMeasure("no workload is prepared");
     std::vector<Job> jobs;
     try {
       for (const Subject& subject : batch.subjects) jobs.push_back(job_for(subject));
@@ -110,7 +111,7 @@ class GpuMeasurer final : public Measurer, public Prober {
   Observation probe(const Probe& probe) override {
     start_context();
     try {
-      return rig_->own_kernels.probe(probe);
+      return context_->own_kernels.probe(probe);
     } catch (const CudaError& error) {
       if (error.is_fault()) throw DeviceLost(Status::faulted, {}, error.what());
       throw;
@@ -119,49 +120,51 @@ class GpuMeasurer final : public Measurer, public Prober {
 
  private:
   void start_context() {
-    if (rig_) return;
+    if (context_) return;
     check(cudaSetDevice(settings_.device));
-    rig_.emplace(device_, monitor_, settings_, modules_);
+    context_.emplace(device_, monitor_, settings_, modules_);
   }
 
   // Null unless `tree` compiles an old copy of the user's operator.
   const OwnOperator* old_operator(u32 tree) {
-    const std::optional<OperatorSpec>& own = rig_->testbed.workload().own_operator;
+    const std::optional<OperatorSpec>& own = context_->testbed.workload().own_operator;
     if (tree == 0 || !own || own->old_file.empty()) return nullptr;
-    if (!rig_->old_operator) {
-      Workload old = rig_->testbed.workload();
+    if (!context_->old_operator) {
+      Workload old = context_->testbed.workload();
       old.own_operator = {own->old_file, own->expression};
-      rig_->old_operator.emplace(old, modules_, device_.limits, rig_->stream.get());
+      context_->old_operator.emplace(old, modules_, device_.limits, context_->stream.get());
     }
-    return &*rig_->old_operator;
+    return &*context_->old_operator;
   }
 
   Job job_for(const Subject& subject) {
-    if (rig_->own_kernels.owns(subject)) return rig_->own_kernels.job_for(subject);
+    if (context_->own_kernels.owns(subject)) return context_->own_kernels.job_for(subject);
     switch (subject.kind) {
       case Subject::Kind::candidate:
-        return rig_->maker.for_candidate(subject.candidate, subject.tree, old_operator(subject.tree));
-      case Subject::Kind::peer: return rig_->maker.for_peer(subject.candidate.variant, rig_->stream.get());
+        return context_->maker.for_candidate(subject.candidate, subject.tree, old_operator(subject.tree));
+      case Subject::Kind::peer:
+        return context_->maker.for_peer(subject.candidate.variant, context_->stream.get());
       case Subject::Kind::empty: return {.enqueue = launch_empty, .checked = false};
       default:
-        if (rig_->testbed.workload().memory != Memory::device) return rig_->maker.for_host_floor();
-        if (!floor_) floor_ = fastest_move(rig_->testbed, rig_->runner, device_.limits);
-        return floor_job(rig_->testbed, *floor_);
+        if (context_->testbed.workload().memory != Memory::device) return context_->maker.for_host_floor();
+        if (!floor_) floor_ = fastest_move(context_->testbed, context_->runner, device_.limits);
+        return floor_job(context_->testbed, *floor_);
     }
   }
 
   std::optional<size_t> suspect_in(const std::vector<Job>& jobs) const {
-    const auto found = std::ranges::find(jobs, rig_->runner.running(), [](const Job& job) { return &job; });
+    const auto found =
+        std::ranges::find(jobs, context_->runner.running(), [](const Job& job) { return &job; });
     return found == jobs.end() ? std::nullopt : std::optional<size_t>(found - jobs.begin());
   }
 
   void audit(const Batch& batch, std::vector<Job>& jobs) {
-    Testbed& testbed = rig_->testbed;
+    Testbed& testbed = context_->testbed;
     const Workload& workload = testbed.workload();
     if (workload.kernel) {
       for (size_t i = 0; i < jobs.size(); ++i) {
-        if (rig_->own_kernels.owns(batch.subjects[i]) && batch.subjects[i].tree == 0)
-          rig_->own_kernels.audit(batch.subjects[i].candidate, jobs[i]);
+        if (context_->own_kernels.owns(batch.subjects[i]) && batch.subjects[i].tree == 0)
+          context_->own_kernels.audit(batch.subjects[i].candidate, jobs[i]);
       }
       return;
     }
@@ -172,7 +175,7 @@ class GpuMeasurer final : public Measurer, public Prober {
         steps.push_back({&jobs[i], Mode::remember});
         if (twice) steps.push_back({&jobs[i], jobs[i].repeats ? Mode::repeat : Mode::check});
       }
-      rig_->runner.run(steps, Runner::Purpose::audit);
+      context_->runner.run(steps, Runner::Purpose::audit);
     };
     launch_each(true);
     for (const Pattern& pattern : workload.own_operator ? operator_patterns(workload.type, settings_.seed)
@@ -184,8 +187,8 @@ class GpuMeasurer final : public Measurer, public Prober {
     testbed.load_timing_data();
   }
 
-  // A kernel's first launch loads it, which must not happen behind a hold. Ours are loaded already, but a
-  // first launch with several streams, or of a special kind, sets up more in the driver.
+  // A kernel's first launch loads it, which must not happen behind the wait kernel. Ours are loaded already,
+  // but a first launch with several streams, or of a special kind, sets up more in the driver.
   void warm_up(const Batch& batch, std::vector<Job>& jobs) {
     std::vector<Step> steps;
     for (size_t i = 0; i < jobs.size() && batch.samples > 0; ++i) {
@@ -199,7 +202,7 @@ class GpuMeasurer final : public Measurer, public Prober {
               .second)
         steps.push_back({&jobs[i]});
     }
-    if (!steps.empty()) rig_->runner.run(steps, Runner::Purpose::audit);
+    if (!steps.empty()) context_->runner.run(steps, Runner::Purpose::audit);
   }
 
   void sample(const Batch& batch, std::vector<Job>& jobs) {
@@ -213,7 +216,7 @@ class GpuMeasurer final : public Measurer, public Prober {
     Job spin = spin_job();
     if (!steps.empty() && std::ranges::count(batch.subjects, Subject::Kind::floor, &Subject::kind) > 0)
       add_spins(steps, spin);
-    rig_->runner.run(steps, Runner::Purpose::time);
+    context_->runner.run(steps, Runner::Purpose::time);
     if (const std::string preemption = preemption_in(spin.outcome.samples_us); !preemption.empty()) {
       for (Job& job : jobs) job.outcome.disturbance = preemption;
     }
@@ -223,7 +226,7 @@ class GpuMeasurer final : public Measurer, public Prober {
   Device device_;
   Monitor monitor_;
   Modules modules_;
-  std::optional<Rig> rig_;
+  std::optional<Context> context_;
   std::optional<MoveShape> floor_;
   std::set<std::tuple<std::string, u32, u32, u32, u32>> warm_;
   std::mt19937_64 random_;

@@ -22,7 +22,7 @@ class Processor {
   // Gives the kernel's __device__ variables their first values again.
   virtual void reload(const KernelSpec& spec, const std::string& definitions) = 0;
 
-  // Holds until the next call. Null if there is no room.
+  // Valid until the next call. Null if there is no room.
   virtual char* memory(u64 bytes) = 0;
   virtual void fill(char* to, unsigned char byte, u64 bytes) = 0;
   // Either side may be host memory.

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "harness/gpu/runtime/old_runtime.hpp"
-#include "redtune/base.hpp"
+#include "redtune/host/staging.hpp"
 
 namespace redtune::harness {
 
@@ -53,8 +53,8 @@ inline Event make_event() {
   return Event(event);
 }
 
-// Memory that only grows, and loses its contents when it does.
-template <cudaError_t (*Allocate)(void**, size_t), auto Free>
+// The library's GrowingMemory, with its errors as exceptions. It loses its contents when it grows.
+template <cudaError_t (*Allocate)(void**, size_t), cudaError_t (*Free)(void*)>
 class Buffer {
  public:
   Buffer() = default;
@@ -63,22 +63,20 @@ class Buffer {
   // Whether it had to grow.
   bool reserve(u64 bytes) {
     if (bytes <= size_) return false;
-    *this = {};
-    void* memory = nullptr;
-    check(Allocate(&memory, bytes));
-    memory_.reset(memory);
+    size_ = 0;
+    check(memory_.reserve(bytes));
     size_ = bytes;
     return true;
   }
 
   template <class T = char>
   T* data() const {
-    return static_cast<T*>(memory_.get());
+    return reinterpret_cast<T*>(memory_.data());
   }
   u64 size() const { return size_; }
 
  private:
-  std::unique_ptr<void, Releaser<Free>> memory_;
+  detail::GrowingMemory<Allocate, Free> memory_;
   u64 size_ = 0;
 };
 

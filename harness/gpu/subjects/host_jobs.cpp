@@ -53,7 +53,7 @@ void HostJobs::copy_out(cudaStream_t stream) const {
   copy(results_.data(), testbed_.buffers().output, written_bytes(testbed_.problem()), stream);
 }
 
-// The trip starts once the stream has reached the start of the timed window, and has ended on return.
+// Makes a blocking job of `enqueue`. It starts after the start event, and has ended before the stop event.
 Job HostJobs::trip(std::function<void(cudaStream_t)> enqueue) {
   Job job{.blocks = true};
   job.prepare = [this](cudaStream_t stream) { refresh(stream); };

@@ -33,16 +33,16 @@ double timeout_s(const Problem& problem, const Plan& plan = {}) {
          static_cast<double>(plan.serial_atomics) * slowest_atomic_s;
 }
 
-// A job too long for the launch queue cannot wait behind a hold.
+// A job that overfills the launch queue blocks the host, so it cannot be queued behind the wait kernel.
 void repeat(Job& job, u64 times) {
-  constexpr u32 most_held_operations = 400;
+  constexpr u32 max_queued_operations = 400;
   job.operations *= static_cast<u32>(times);
-  job.blocks = job.blocks || job.operations > most_held_operations;
+  job.blocks = job.blocks || job.operations > max_queued_operations;
 }
 
 }  // namespace
 
-void JobMaker::hand_in(const void* result, cudaStream_t stream) const {
+void JobMaker::upload_result(const void* result, cudaStream_t stream) const {
   check(cudaMemcpyAsync(testbed_.buffers().output, result, testbed_.problem().traits.result_bytes,
                         cudaMemcpyHostToDevice, stream));
 }
@@ -53,7 +53,7 @@ double JobMaker::finish_states(u64 count, cudaStream_t stream) {
   const auto start = std::chrono::steady_clock::now();
   finish(host_states_.data(), count, element_count(testbed_.problem()), result.data());
   const std::chrono::duration<double, std::micro> spent = std::chrono::steady_clock::now() - start;
-  hand_in(result.data(), stream);
+  upload_result(result.data(), stream);
   return spent.count();
 }
 
@@ -170,7 +170,7 @@ Job JobMaker::for_peer_on_device(const std::string& name, cudaStream_t stream) {
     check(call(result->data(), bytes, on));
   };
   job.finish_on_host = [this, result](cudaStream_t on) {
-    hand_in(result->data(), on);
+    upload_result(result->data(), on);
     return 0.0;
   };
   return job;

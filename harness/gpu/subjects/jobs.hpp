@@ -27,7 +27,7 @@ class JobMaker {
  private:
   Job for_peer_on_device(const std::string& name, cudaStream_t stream);
   double finish_states(u64 count, cudaStream_t stream);
-  void hand_in(const void* result, cudaStream_t stream) const;
+  void upload_result(const void* result, cudaStream_t stream) const;
 
   Testbed& testbed_;
   Modules& modules_;

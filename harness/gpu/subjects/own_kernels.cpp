@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "harness/gpu/testbed/fill.hpp"
-#include "harness/gpu/timing/stage_kernels.hpp"
+#include "harness/gpu/timing/timer_kernels.hpp"
 #include "harness/heartbeat.hpp"
 #include "harness/user/numbers.hpp"
 #include "redtune/launch.hpp"

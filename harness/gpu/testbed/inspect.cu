@@ -66,9 +66,9 @@ __device__ void report(const Inspection& job, Flaw flaw, u64 place, Fields actua
   if (job.mode == Mode::poison_only || *job.claim == job.number ||
       atomicExch(job.claim, job.number) == job.number)
     return;
-  job.receipt->flaw = flaw;
-  job.receipt->place = place;
-  write_fields(job.format, reinterpret_cast<char*>(job.receipt->actual), actual);
+  job.findings->flaw = flaw;
+  job.findings->place = place;
+  write_fields(job.format, reinterpret_cast<char*>(job.findings->actual), actual);
 }
 
 __device__ void inspect_output(const Inspection& job, u64 i) {
@@ -105,7 +105,7 @@ __device__ void restore(const Inspection& job, T* zone, i64 i, T value, Flaw fla
 __global__ void inspect_kernel(Inspection job) {
   const i64 first = i64{blockIdx.x} * blockDim.x + threadIdx.x;
   const i64 step = i64{gridDim.x} * blockDim.x;
-  if (first == 0) job.receipt->reached = 1;
+  if (first == 0) job.findings->launch_ended = 1;
   for (u64 i = first; i < job.outputs; i += step) inspect_output(job, i);
   for (u64 i = first; i < job.partials_words; i += step) job.partials[i] = ~0U;
   for (u64 i = first; i < job.zeroed_words + guard_words; i += step)

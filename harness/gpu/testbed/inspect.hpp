@@ -20,11 +20,11 @@ enum class Flaw : u32 {
   scratch_not_zero,
 };
 
-// In pinned memory. The host zeroes it first.
-struct Receipt {
-  u32 reached;  // The launch has ended.
-  Flaw flaw;    // One of those found.
-  u64 place;    // The output's number, or bytes into the zone.
+// What one inspection found, in pinned memory. The host zeroes it first.
+struct Findings {
+  u32 launch_ended;
+  Flaw flaw;  // One of those found.
+  u64 place;  // The output's number, or bytes into the zone.
   u64 actual[2];
 };
 
@@ -46,8 +46,8 @@ struct Inspection {
   u64 partials_words;
   u32* zeroed;  // Must be zero, like the guard_bytes after `zeroed_words`.
   u64 zeroed_words;
-  Receipt* receipt;
-  u32* claim;  // Lets one thread write the receipt: the first to put `number` there.
+  Findings* findings;
+  u32* claim;  // Lets one thread write the findings: the first to put `number` there.
   u32 number;
 };
 

@@ -1,4 +1,4 @@
-// Something that can be run on the testbed: a config, a peer or a yardstick.
+// Something that can be run on the testbed: a config, a peer, the floor or an empty kernel.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -15,7 +15,8 @@ struct Job {
   // For a result that ends up on the host. Called once the stream is idle; puts the result in the output,
   // to be checked, and returns the microseconds of any work that counts.
   std::function<double(cudaStream_t)> finish_on_host;
-  bool blocks = false;   // `enqueue` waits for the stream, which so cannot be held.
+  // `enqueue` is a blocking call, so it cannot be queued behind the wait kernel.
+  bool blocks = false;
   bool checked = true;   // False if it does not compute the workload's results in their format.
   bool repeats = false;  // Promises the same bits every time.
   u32 operations = 1;    // Launches, copies and waits that it queues.

@@ -178,10 +178,10 @@ Buffers Testbed::buffers() const {
           partials_.data(), zeroed_.data()};
 }
 
-void Testbed::inspect(const Job& job, Inspection::Mode mode, Receipt* receipt) {
+void Testbed::inspect(const Job& job, Inspection::Mode mode, Findings* findings) {
   const ResultPlaces places(problem_, format_);
   char* results = results_.data();
-  *receipt = {};
+  *findings = {};
   launch_inspection(
       {.mode = mode,
        .format = format_,
@@ -194,33 +194,33 @@ void Testbed::inspect(const Job& job, Inspection::Mode mode, Receipt* receipt) {
        .partials_words = divide_up(job.partials_bytes, sizeof(u32)),
        .zeroed = zeroed_.data<u32>(),
        .zeroed_words = job.zeroed_bytes / sizeof(u32),
-       .receipt = receipt,
+       .findings = findings,
        .claim = claim_.data<u32>(),
        .number = ++inspections_},
       stream_);
 }
 
-std::string Testbed::explain(const Receipt& receipt) const {
+std::string Testbed::explain(const Findings& findings) const {
   const std::string which =
       output_count(problem_) == 1
           ? "the result"
-          : fmt::format("output {}", receipt.place * format_.bytes() / problem_.traits.result_bytes);
+          : fmt::format("output {}", findings.place * format_.bytes() / problem_.traits.result_bytes);
   const std::string data =
       timing_loaded_ && !file_elements_.empty() ? workload_.input_file : describe(loaded_);
-  switch (receipt.flaw) {
+  switch (findings.flaw) {
     case Flaw::never_written: return which + " was never written";
     case Flaw::unrepeatable: return fmt::format("{} changed from one launch to the next, on {}", which, data);
-    case Flaw::before_output: return fmt::format("wrote {} bytes before its output", receipt.place);
-    case Flaw::after_output: return fmt::format("wrote {} bytes past its output", receipt.place + 1);
-    case Flaw::after_partials: return fmt::format("wrote {} bytes past its partials", receipt.place + 1);
-    case Flaw::scratch_not_zero: return fmt::format("left byte {} of its zeroed scratch set", receipt.place);
+    case Flaw::before_output: return fmt::format("wrote {} bytes before its output", findings.place);
+    case Flaw::after_output: return fmt::format("wrote {} bytes past its output", findings.place + 1);
+    case Flaw::after_partials: return fmt::format("wrote {} bytes past its partials", findings.place + 1);
+    case Flaw::scratch_not_zero: return fmt::format("left byte {} of its zeroed scratch set", findings.place);
     default: break;
   }
   u64 expected[2] = {};
   const char* stored =
-      results_.data() + ResultPlaces(problem_, format_).expected + receipt.place * format_.bytes();
+      results_.data() + ResultPlaces(problem_, format_).expected + findings.place * format_.bytes();
   check(cudaMemcpy(expected, stored, format_.bytes(), cudaMemcpyDeviceToHost));
-  return fmt::format("{} is {}, not {}, on {}", which, describe_result(format_, receipt.actual),
+  return fmt::format("{} is {}, not {}, on {}", which, describe_result(format_, findings.actual),
                      describe_result(format_, expected), data);
 }
 

@@ -35,9 +35,9 @@ class Testbed {
   // read_bytes(problem()) can be read from here.
   const void* aligned_input() const { return input_.data() + guard_bytes; }
 
-  void inspect(const Job& job, Inspection::Mode mode, Receipt* receipt);
-  // What is wrong, for a receipt with a flaw. The same data must still be loaded.
-  std::string explain(const Receipt& receipt) const;
+  void inspect(const Job& job, Inspection::Mode mode, Findings* findings);
+  // What is wrong, for findings with a flaw. The same data must still be loaded.
+  std::string explain(const Findings& findings) const;
 
  private:
   void allocate(u64 input_bytes);

@@ -15,7 +15,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr u32 max_jitter_launches = 7;
-constexpr auto watch_period = std::chrono::milliseconds(100);
+constexpr auto poll_period = std::chrono::milliseconds(100);
 
 template <class T>
 T read_now(T& pinned) {
@@ -36,30 +36,30 @@ Runner::Runner(Testbed& testbed, const Device& device, const Monitor& monitor, c
       settings_(settings),
       stream_(stream),
       eviction_(round_up(2 * device.l2_bytes, vector_bytes)),
-      latch_(sizeof(Latch)),
-      receipts_((slots_.size() + 1) * sizeof(Receipt)),
+      wait_flags_(sizeof(WaitFlags)),
+      findings_((slots_.size() + 1) * sizeof(Findings)),
       random_(settings.seed) {
-  for (size_t i = 0; i < slots_.size(); ++i) slots_[i].receipt = receipts_.data<Receipt>() + i;
-  *latch_.data<Latch>() = {};
-  // Kernels load on first use, which would deadlock behind a hold.
+  for (size_t i = 0; i < slots_.size(); ++i) slots_[i].findings = findings_.data<Findings>() + i;
+  *wait_flags_.data<WaitFlags>() = {};
+  // Kernels load on first use, which would deadlock behind the wait kernel.
   check(cudaMemsetAsync(eviction_.data(), 0x3c, eviction_.size(), stream_));
   launch_empty(stream_);
   launch_spin(0, stream_);
-  launch_hold(latch_.data<Latch>(), 0, stream_);
+  launch_wait(wait_flags_.data<WaitFlags>(), 0, stream_);
   launch_move(eviction_.data(), eviction_.size(), nullptr, 0, {}, stream_);
 }
 
 const Job* Runner::running() const {
-  for (const Slot* slot : flying_) {
-    if (read_now(slot->receipt->reached) == 0) return slot->step.job;
+  for (const Slot* slot : in_flight_) {
+    if (read_now(slot->findings->launch_ended) == 0) return slot->step.job;
   }
   return nullptr;
 }
 
 void Runner::await(cudaEvent_t event) const {
   const auto ended = [&] {
-    return std::ranges::count_if(flying_,
-                                 [](const Slot* slot) { return read_now(slot->receipt->reached) != 0; });
+    return std::ranges::count_if(
+        in_flight_, [](const Slot* slot) { return read_now(slot->findings->launch_ended) != 0; });
   };
   auto progress = ended();
   for (Clock::time_point since = Clock::now();;) {
@@ -81,18 +81,18 @@ void Runner::await(cudaEvent_t event) const {
 void Runner::inspect(Slot& slot) {
   const Job& job = *slot.step.job;
   const bool checked = job.checked && job.outcome.status == Status::ok;
-  testbed_.inspect(job, checked ? slot.step.mode : Inspection::Mode::poison_only, slot.receipt);
+  testbed_.inspect(job, checked ? slot.step.mode : Inspection::Mode::poison_only, slot.findings);
   check(cudaEventRecord(slot.inspected.get(), stream_));
 }
 
 Runner::Slot& Runner::queue(Step step, Purpose purpose) {
   Job& job = *step.job;
   Slot& slot = slots_[steps_queued_++ % slots_.size()];
-  *slot.receipt = {};
+  *slot.findings = {};
   slot.step = step;
-  slot.hold = purpose == Purpose::time && !job.blocks ? ++holds_ : 0;
+  slot.wait_number = purpose == Purpose::time && !job.blocks ? ++waits_ : 0;
   slot.host_us = 0;
-  flying_.push_back(&slot);
+  in_flight_.push_back(&slot);
   if (job.prepare) job.prepare(stream_);
   if (purpose == Purpose::audit) {
     poison_shared_memory(device_.limits, stream_);
@@ -104,7 +104,7 @@ Runner::Slot& Runner::queue(Step step, Purpose purpose) {
     }
     for (u64 count = random_() % (max_jitter_launches + 1); count > 0; --count) launch_empty(stream_);
   }
-  if (slot.hold != 0) launch_hold(latch_.data<Latch>(), slot.hold, stream_);
+  if (slot.wait_number != 0) launch_wait(wait_flags_.data<WaitFlags>(), slot.wait_number, stream_);
   check(cudaEventRecord(slot.start.get(), stream_));
   try {
     job.enqueue(stream_);
@@ -114,46 +114,46 @@ Runner::Slot& Runner::queue(Step step, Purpose purpose) {
   }
   check(cudaEventRecord(slot.stop.get(), stream_));
   if (!job.finish_on_host) inspect(slot);
-  std::atomic_ref(latch_.data<Latch>()->released).store(holds_);
+  std::atomic_ref(wait_flags_.data<WaitFlags>()->released).store(waits_);
   return slot;
 }
 
-void Runner::harvest(size_t left_flying, Purpose purpose) {
-  for (; flying_.size() > left_flying; flying_.pop_front()) {
-    const Slot& slot = *flying_.front();
+void Runner::collect(size_t left_in_flight, Purpose purpose) {
+  for (; in_flight_.size() > left_in_flight; in_flight_.pop_front()) {
+    const Slot& slot = *in_flight_.front();
     Job& job = *slot.step.job;
     await(slot.inspected.get());
     ++heartbeat;
-    if (slot.receipt->flaw != Flaw::none) fail(job, Status::wrong, testbed_.explain(*slot.receipt));
+    if (slot.findings->flaw != Flaw::none) fail(job, Status::wrong, testbed_.explain(*slot.findings));
     if (purpose != Purpose::time || job.outcome.status != Status::ok) continue;
     float milliseconds = 0;
     check(cudaEventElapsedTime(&milliseconds, slot.start.get(), slot.stop.get()));
     job.outcome.samples_us.push_back(std::round(milliseconds * 1e6 + slot.host_us * 1e3) / 1e3);
-    if (slot.hold != 0 && read_now(latch_.data<Latch>()->expired) >= slot.hold) {
+    if (slot.wait_number != 0 && read_now(wait_flags_.data<WaitFlags>()->expired) >= slot.wait_number) {
       job.outcome.disturbance = "the host fell behind the GPU";
     }
-    unwatched_.push_back(&job);
+    unpolled_.push_back(&job);
   }
 }
 
-void Runner::watch(bool ending) {
-  if (unwatched_.empty() || (!ending && Clock::now() - watched_ < watch_period)) return;
+void Runner::poll_monitor(bool ending) {
+  if (unpolled_.empty() || (!ending && Clock::now() - polled_ < poll_period)) return;
   if (const std::string disturbance = monitor_.disturbance(); !disturbance.empty()) {
-    for (Job* job : unwatched_) job->outcome.disturbance = disturbance;
+    for (Job* job : unpolled_) job->outcome.disturbance = disturbance;
   }
-  unwatched_.clear();
-  watched_ = Clock::now();
+  unpolled_.clear();
+  polled_ = Clock::now();
 }
 
 void Runner::run(std::span<const Step> steps, Purpose purpose) {
-  flying_.clear();
-  unwatched_.clear();
-  watched_ = Clock::now();
-  testbed_.inspect({}, Inspection::Mode::poison_only, receipts_.data<Receipt>() + slots_.size());
+  in_flight_.clear();
+  unpolled_.clear();
+  polled_ = Clock::now();
+  testbed_.inspect({}, Inspection::Mode::poison_only, findings_.data<Findings>() + slots_.size());
   for (const Step step : steps) {
     // A blocking call would wait, out of the watchdog's sight, for whatever is ahead of it.
-    harvest(step.job->blocks ? 0 : slots_.size() - 1, purpose);
-    watch(false);
+    collect(step.job->blocks ? 0 : slots_.size() - 1, purpose);
+    poll_monitor(false);
     if (step.job->outcome.status != Status::ok) continue;
     Slot& slot = queue(step, purpose);
     if (!step.job->finish_on_host) continue;
@@ -161,8 +161,8 @@ void Runner::run(std::span<const Step> steps, Purpose purpose) {
     slot.host_us = step.job->finish_on_host(stream_);
     inspect(slot);
   }
-  harvest(0, purpose);
-  watch(true);
+  collect(0, purpose);
+  poll_monitor(true);
 }
 
 }  // namespace redtune::harness

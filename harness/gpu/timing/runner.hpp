@@ -10,7 +10,7 @@
 
 #include "harness/gpu/testbed/testbed.hpp"
 #include "harness/gpu/timing/monitor.hpp"
-#include "harness/gpu/timing/stage_kernels.hpp"
+#include "harness/gpu/timing/timer_kernels.hpp"
 
 namespace redtune::harness {
 
@@ -42,17 +42,17 @@ class Runner {
     Event start = make_event();
     Event stop = make_event();
     Event inspected = make_event();
-    Receipt* receipt = nullptr;
+    Findings* findings = nullptr;
     Step step{};
-    u32 hold = 0;  // 0 if it was not held.
+    u32 wait_number = 0;  // Of the wait kernel ahead of it; 0 if there is none.
     double host_us = 0;
   };
 
   Slot& queue(Step step, Purpose purpose);
   void inspect(Slot& slot);
   void await(cudaEvent_t event) const;
-  void harvest(size_t left_flying, Purpose purpose);
-  void watch(bool ending);
+  void collect(size_t left_in_flight, Purpose purpose);
+  void poll_monitor(bool ending);
 
   Testbed& testbed_;
   Device device_;
@@ -60,14 +60,14 @@ class Runner {
   Settings settings_;
   cudaStream_t stream_;
   DeviceBuffer eviction_;
-  PinnedBuffer latch_;
+  PinnedBuffer wait_flags_;
   std::array<Slot, 2> slots_;  // The host queues one step while the GPU runs the other.
-  PinnedBuffer receipts_;
-  std::deque<Slot*> flying_;
+  PinnedBuffer findings_;
+  std::deque<Slot*> in_flight_;
   size_t steps_queued_ = 0;
-  u32 holds_ = 0;
-  std::vector<Job*> unwatched_;  // Sampled since the monitor was last asked.
-  std::chrono::steady_clock::time_point watched_;
+  u32 waits_ = 0;
+  std::vector<Job*> unpolled_;  // Sampled since the monitor was last asked.
+  std::chrono::steady_clock::time_point polled_;
   std::mt19937_64 random_;
 };
 

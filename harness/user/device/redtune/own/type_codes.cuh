@@ -54,6 +54,6 @@ struct Parameters<void (*)(Types...)> {
 
 // The host reads the codes from this variable's mangled name, so it knows them before anything runs.
 template <class Codes>
-__device__ char carrier;
+__device__ char signature_symbol;
 
 }  // namespace redtune_own

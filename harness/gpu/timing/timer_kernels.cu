@@ -1,10 +1,10 @@
 #include "harness/gpu/runtime/cuda.hpp"
-#include "harness/gpu/timing/stage_kernels.hpp"
+#include "harness/gpu/timing/timer_kernels.hpp"
 
 namespace redtune::harness {
 namespace {
 
-constexpr u64 hold_limit_ns = 250'000'000;
+constexpr u64 wait_limit_ns = 250'000'000;
 
 __global__ void empty_kernel() {}
 
@@ -14,11 +14,11 @@ __device__ u64 now_ns() {
   return time;
 }
 
-__global__ void hold_kernel(volatile Latch* latch, u32 number) {
+__global__ void wait_kernel(volatile WaitFlags* flags, u32 number) {
   const u64 start = now_ns();
-  while (static_cast<int>(latch->released - number) < 0) {
-    if (now_ns() - start > hold_limit_ns) {
-      latch->expired = number;
+  while (static_cast<int>(flags->released - number) < 0) {
+    if (now_ns() - start > wait_limit_ns) {
+      flags->expired = number;
       return;
     }
   }
@@ -88,8 +88,8 @@ void launch_empty(cudaStream_t stream) {
   check(cudaGetLastError());
 }
 
-void launch_hold(Latch* latch, u32 number, cudaStream_t stream) {
-  hold_kernel<<<1, 1, 0, stream>>>(latch, number);
+void launch_wait(WaitFlags* flags, u32 number, cudaStream_t stream) {
+  wait_kernel<<<1, 1, 0, stream>>>(flags, number);
   check(cudaGetLastError());
 }
 

@@ -1,4 +1,4 @@
-// The small kernels that set the stage for a timed launch.
+// The small kernels that are queued round a timed launch, and the floor's.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -10,13 +10,13 @@ namespace redtune::harness {
 void launch_empty(cudaStream_t stream);
 
 // In pinned memory, where both sides see it change.
-struct Latch {
-  u32 released;  // The host writes the number of the last hold that may end.
+struct WaitFlags {
+  u32 released;  // The host writes the number of the last wait kernel that may end.
   u32 expired;   // The GPU writes the number of one that gave up, after a quarter of a second.
 };
 
-// Keeps the stream busy until the host has queued what follows, so that host latency is in no window.
-void launch_hold(Latch* latch, u32 number, cudaStream_t stream);
+// The wait kernel keeps the stream busy until the host has queued what follows, so no host latency is timed.
+void launch_wait(WaitFlags* flags, u32 number, cudaStream_t stream);
 
 // Runs for so long, not counting any time for which it is preempted.
 void launch_spin(u32 time_us, cudaStream_t stream);
@@ -31,7 +31,8 @@ struct MoveShape {
   bool streaming = false;  // Lets L2 drop what was read before what was written.
 };
 
-// Only reads and writes; both pointers are multiples of 16 bytes. The read is rounded up to one.
+// A kernel that only reads and writes; both pointers are multiples of 16 bytes. The read is rounded up to
+// one.
 void launch_move(const void* from, u64 read_bytes, void* to, u64 written_bytes, MoveShape shape,
                  cudaStream_t stream);
 

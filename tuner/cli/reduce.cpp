@@ -14,7 +14,6 @@
 namespace redtune::cli {
 namespace {
 
-using harness::InputError;
 using Text = const std::string&;
 
 class Reduce {
@@ -51,7 +50,8 @@ class Reduce {
 
   [[nodiscard]] int run() const {
     harness::FileRequest request = request_;
-    request.layout = layout();
+    const Layout implied = request.offsets_path.empty() ? Layout::whole : Layout::segments;
+    request.layout = layout_.value_or(request.axes ? Layout::tensor : implied);
     const harness::FileReduction reduction = harness::open_reduction(request);
     if (output_) tuner::check_outputs({{"-o", *output_}}, {request.path, request.offsets_path});
     const std::vector<char> results = harness::reduce_file(reduction, device_, streams_, chunk_bytes_);
@@ -64,17 +64,6 @@ class Reduce {
   }
 
  private:
-  [[nodiscard]] Layout layout() const {
-    if (!request_.axes) {
-      if (layout_ == Layout::tensor) throw InputError("layout tensor needs --axes, such as 0,-1");
-      return layout_.value_or(request_.offsets_path.empty() ? Layout::whole : Layout::segments);
-    }
-    if (layout_ && layout_ != Layout::tensor)
-      throw InputError(fmt::format("--axes is for layout tensor, not {}", harness::name_of(*layout_)));
-    if (!request_.offsets_path.empty()) throw InputError("--axes and --offsets do not go together");
-    return Layout::tensor;
-  }
-
   harness::FileRequest request_;
   std::optional<Layout> layout_;
   std::optional<std::string> output_;

@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <filesystem>
 #include <fstream>
 #include <random>
@@ -91,6 +92,17 @@ TEST_F(Properties, AnyTextIsReadOrRejectedAsBadInput) {
     }
   }
   EXPECT_GT(accepted, 100);
+}
+
+TEST(Integers, ReadBackAsTheyAreWritten) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 200; ++i) {
+    std::vector<i64> numbers(1 + random() % 8);
+    for (i64& number : numbers) number = static_cast<i64>(random()) >> (random() % 63 + 1);
+    EXPECT_EQ(parse_integers(fmt::format("{}", fmt::join(numbers, i % 2 == 0 ? "," : " , "))), numbers);
+  }
+  for (const char* text : {"", "-", "--1", "1,,2", "1.5", "2^63"})
+    EXPECT_THROW(parse_integers(text), harness::InputError) << text;
 }
 
 TEST(Values, NameWhatIsWrong) {

@@ -53,12 +53,12 @@ class Layers(unittest.TestCase):
         self.assert_downwards(pairs, TUNER, 1)
 
     def test_no_folders_include_one_another(self) -> None:
-        """The loose files at the top of harness/ count as one folder."""
+        """The files at the top of harness/ are in no folder: they are its interface and its shared types."""
         for top in ("harness", "tuner"):
             needs: dict[str, dict[str, str]] = {}
             for source, header in includes(top):
-                own, other = ("/".join(path.parent.parts[:2]) for path in (source, header))
-                if own != other:
+                own, other = str(source.parent), str(header.parent)
+                if own != other and top not in (own, other):
                     needs.setdefault(own, {})[other] = f"{source} includes {header}"
             try:
                 graphlib.TopologicalSorter(needs).prepare()

@@ -68,7 +68,7 @@ TEST_F(Journal, KeepsAllOfAnOutcome) {
   tuner::Journal journal(gpu, path(), true, identity);
   journal.prepare({}, {});
   EXPECT_THAT(journal.measure(batch_of(1, 3)),
-              ElementsAre(testing::FieldsAre(Status::hung, "why", ElementsAre(1, 1, 1), "hot")));
+              ElementsAre(testing::FieldsAre(Status::hung, "why", ElementsAre(1, 1, 1), "hot", false)));
 }
 
 TEST_F(Journal, ServesOnlyTheSameMeasurement) {

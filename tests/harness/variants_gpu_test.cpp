@@ -1,7 +1,11 @@
 // Every variant on a real GPU, compiled by NVRTC and put through the harness's audit.
 #include <algorithm>
 
+#include "harness/npy.hpp"
+#include "harness/operator_table.hpp"
+#include "redtune/defaults.hpp"
 #include "tests/harness/on_gpu.hpp"
+#include "tests/harness/random_views.hpp"
 #include "tests/kernels/cases.hpp"
 
 namespace redtune::harness::testing {
@@ -28,7 +32,7 @@ class Variants : public OnGpu {
   }
 
   void audit_each_variant(const Workload& workload, std::initializer_list<Dim3> blocks) {
-    const std::vector<std::string> names = variants_serving(workload.layout);
+    const std::vector<std::string> names = variants_serving(served_layout_of(workload));
     const Problem problem = gpu->prepare(workload, names).problem;
     Batch batch{.samples = 0, .audit = true};
     for (const std::string& name : names) {
@@ -80,10 +84,13 @@ TEST_F(Variants, AllRunOnASmallInputOfEachLayout) {
       {.layout = Layout::rows, .op = "argmax", .type = Type::f16, .shape = {5, 4999}},
       {.layout = Layout::columns, .shape = {3001, 3}},
       {.layout = Layout::columns, .op = "argmax", .type = Type::f16, .shape = {67, 301}, .misalign = 1},
-      {.layout = Layout::segments, .shape = {20011}, .misalign = 1, .lengths = ragged}};
-  for (const Workload& workload : workloads) gpu->expect(workload, variants_serving(workload.layout));
+      {.layout = Layout::segments, .shape = {20011}, .misalign = 1, .lengths = ragged},
+      {.layout = Layout::tensor, .shape = {37, 5, 64}, .axes = {0, 2}, .strides = {-384, 64, 1}},
+      {.layout = Layout::tensor, .op = "argmax", .type = Type::f16, .shape = {3, 67, 40}, .axes = {1}}};
+  for (const Workload& workload : workloads)
+    gpu->expect(workload, variants_serving(served_layout_of(workload)));
   for (const Workload& workload : workloads) {
-    const std::vector<std::string> names = variants_serving(workload.layout);
+    const std::vector<std::string> names = variants_serving(served_layout_of(workload));
     const Problem problem = gpu->prepare(workload, names).problem;
     Batch batch;
     for (const std::string& name : names) {
@@ -93,7 +100,7 @@ TEST_F(Variants, AllRunOnASmallInputOfEachLayout) {
     }
     expect_right(workload, batch);
   }
-  expect_all_ran({Layout::whole, Layout::rows, Layout::columns, Layout::segments});
+  expect_all_ran({Layout::whole, Layout::rows, Layout::columns, Layout::segments, Layout::tensor});
 }
 
 TEST_F(Variants, TakeAHugeArray) {
@@ -148,6 +155,73 @@ TEST_F(Variants, AgreeWithTheReferenceOnRandomWorkloadsAndConfigs) {
     expect_right(workload, batch);
   }
   EXPECT_GT(passes.size(), 20U);
+}
+
+TEST_F(Variants, AgreeWithTheReferenceOnRandomViews) {
+  test::Random random(15);
+  std::vector<Workload> workloads;
+  for (const OperatorRow& row : operator_rows::all) {
+    const auto type = static_cast<Type>((&row - operator_rows::all) * 5 % type_names.size());
+    for (u64 i = 0; i < test::rounds(6); ++i)
+      workloads.push_back(random_view(random, row.name, type, random.among<u64>({3000, 200000}), i % 2 == 0));
+  }
+  // Views that come to a simpler layout, and empty ones.
+  for (const Workload& view :
+       {Workload{.shape = {7, 90}, .axes = {0, 1}, .strides = {100, 1}},
+        Workload{.shape = {90, 7}, .axes = {0}, .strides = {1, 100}},
+        Workload{.shape = {7, 9, 10}, .axes = {0}}, Workload{.shape = {7, 0, 10}, .axes = {1}},
+        Workload{.shape = {7, 0, 10}, .axes = {0}}}) {
+    workloads.push_back({.layout = Layout::tensor,
+                         .op = "argmin",
+                         .shape = view.shape,
+                         .axes = view.axes,
+                         .strides = view.strides});
+  }
+  const auto usual = [&](const Workload& workload) {
+    return candidate_of(detail::with_modest_block(default_config(problem_of(workload), device.limits)));
+  };
+  for (const Workload& workload : workloads) {
+    gpu->expect(workload, variants_serving(Layout::tensor));
+    gpu->expect(workload, {usual(workload).variant});
+  }
+  for (const Workload& workload : workloads) {
+    SCOPED_TRACE(view_text(workload));
+    if (served_layout_of(workload) == Layout::tensor)
+      audit_each_variant(workload, {{256}, {32, 4}, {7, 5, 3}, {64}});
+    gpu->prepare(workload, {usual(workload).variant});
+    const Batch batch{{{.candidate = usual(workload)}}, 1, true};
+    const Outcome outcome = gpu->measure(batch).at(0);
+    EXPECT_TRUE(outcome.status == Status::ok) << "the default: " << outcome.reason;
+  }
+  expect_all_ran({Layout::tensor});
+}
+
+TEST_F(Variants, TakeATensorFromAFileAndWithAUsersOperator) {
+  std::vector<short> elements(6 * 50 * 32);
+  for (size_t i = 0; i < elements.size(); ++i) elements[i] = static_cast<short>(scramble(1, i));
+  const std::vector<u64> shape = {6, 50, 32};
+  const std::string file = file_with("input.npy", format_npy(Type::i16, shape, elements.data()));
+  audit_each_variant({.layout = Layout::tensor,
+                      .op = "meanvar",
+                      .type = Type::i16,
+                      .shape = shape,
+                      .input_file = file,
+                      .axes = {1}},
+                     {{128}});
+  const OperatorSpec own{REDTUNE_SOURCE_DIR "/examples/operators/count_equal.hpp", "CountEqual<int>{3}"};
+  audit_each_variant({.layout = Layout::tensor,
+                      .op = plain_name(own.expression),
+                      .type = Type::i32,
+                      .shape = shape,
+                      .own_operator = own,
+                      .axes = {0, 2},
+                      .strides = {-16, 128, 1}},
+                     {{128}});
+  expect_all_ran({Layout::tensor});
+
+  // The floor of an overlapping view reads far more than the view spans.
+  gpu->prepare({.layout = Layout::tensor, .shape = {4096, 4096}, .axes = {1}, .strides = {1, 1}}, {});
+  EXPECT_TRUE(gpu->measure({{{.kind = Subject::Kind::floor}}}).at(0).status == Status::ok);
 }
 
 }  // namespace

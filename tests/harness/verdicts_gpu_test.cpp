@@ -41,7 +41,7 @@ TEST_F(Verdicts, NameWhatAWrongKernelDid) {
   EXPECT_EQ(outcomes.back().samples_us.size(), 1U);
 }
 
-TEST_F(Verdicts, PeersAreRightAndTheYardsticksRun) {
+TEST_F(Verdicts, PeersAreRightAndTheFloorRuns) {
   const std::unique_ptr<Measurer> gpu = open_gpu({});
   const LengthLaw law{LengthLaw::Kind::uniform, 0, 40};
   for (const test::Subject& subject : test::all_subjects()) {

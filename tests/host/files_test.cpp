@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <map>
+#include <random>
 
 #include "harness/errors.hpp"
 #include "harness/host/file_reduction.hpp"
@@ -85,6 +87,68 @@ TEST_F(Files, AreReadInFortranOrderUnlessAnIndexNeedsCOrder) {
   EXPECT_THAT(elements(open_reduction({path, "argmax"})), ElementsAre(1, 2, 3, 4, 5, 6));
 }
 
+// Each element's value is its index in C order, so what is read shows where it came from.
+TEST_F(Files, GiveEachOutputOfAnyAxesItsElementsInCOrder) {
+  std::mt19937 random(15);
+  for (int round = 0; round < 400; ++round) {
+    const bool big_endian = random() % 2 == 0;
+    NpyHeader header{big_endian ? ">i2" : "<i2", random() % 2 == 0, std::vector<u64>(random() % 9)};
+    const i64 rank = std::ssize(header.shape);
+    std::vector<i64> axes;
+    std::vector<bool> reduces(rank);
+    std::vector<u64> result_shape;
+    u64 count = 1;
+    for (i64 axis = 0; axis < rank; ++axis) {
+      count *= header.shape[axis] = 1 + random() % 3;
+      reduces[axis] = random() % 2 == 0;
+      if (reduces[axis]) axes.push_back(random() % 2 == 0 ? axis : axis - rank);
+      if (!reduces[axis]) result_shape.push_back(header.shape[axis]);
+    }
+    std::ranges::shuffle(axes, random);
+    std::vector<short> stored(count);
+    std::map<u64, std::vector<short>> expected;
+    for (u64 index = 0; index < count; ++index) {
+      u64 output = 0;
+      u64 fortran_place = 0;
+      for (u64 axis = 0, inner = count, outer = 1; axis < header.shape.size();
+           outer *= header.shape[axis++]) {
+        inner /= header.shape[axis];
+        const u64 position = index / inner % header.shape[axis];
+        fortran_place += position * outer;
+        if (!reduces[axis]) output = output * header.shape[axis] + position;
+      }
+      stored[header.fortran_order ? fortran_place : index] =
+          static_cast<short>(big_endian ? index << 8 | index >> 8 : index);
+      expected[output].push_back(static_cast<short>(index));
+    }
+
+    const FileReduction reduction = open_reduction(
+        {.path = write(header, stored), .op = "argmax", .layout = Layout::tensor, .axes = axes});
+    const Problem& problem = reduction.problem;
+    ASSERT_NE(problem.layout, Layout::tensor);
+    ASSERT_EQ(problem.pitch, problem.columns);
+    ASSERT_EQ(reduction.result_shape, result_shape);
+    std::map<u64, std::vector<short>> found;
+    const std::vector<short> values = elements(reduction);
+    for (u64 i = 0; i < count; ++i) {
+      const u64 output = problem.layout == Layout::columns ? i % problem.columns : i / problem.columns;
+      found[problem.layout == Layout::whole ? 0 : output].push_back(values.at(i));
+    }
+    ASSERT_EQ(found, expected) << "round " << round;
+  }
+}
+
+TEST_F(Files, KeepTheOtherAxesOfAnEmptyArray) {
+  const std::string path = write({.dtype = "<i2", .fortran_order = true, .shape = {2, 0, 3}}, {});
+  const FileReduction some =
+      open_reduction({.path = path, .layout = Layout::tensor, .axes = std::vector<i64>{1}});
+  EXPECT_EQ(shape_of(some), std::tuple(Layout::rows, 6, 0));
+  EXPECT_THAT(some.result_shape, ElementsAre(2, 3));
+  EXPECT_THAT(
+      open_reduction({.path = path, .layout = Layout::tensor, .axes = std::vector<i64>{0}}).result_shape,
+      ElementsAre(0, 3));
+}
+
 TEST_F(Files, AreSwappedIfBigEndian) {
   const std::string path = write({.dtype = ">i2", .shape = {3}}, {0x0100, 0x0200, 0x0001});
   EXPECT_THAT(elements(open_reduction({path})), ElementsAre(1, 2, 256));
@@ -99,6 +163,19 @@ TEST_F(Files, NameWhatIsWrong) {
   refused({path, "sum", Layout::rows, {}, path}, "for layout segments");
   refused({path, "sum", Layout::segments, {}, path}, "overruns 3 elements");
   refused({write({.dtype = "<i2"}, {1}), "sum", Layout::rows}, "scalar");
+  using Axes = std::vector<i64>;
+  refused({path, "sum", Layout::tensor}, "needs --axes");
+  refused({.path = path, .layout = Layout::rows, .axes = Axes{0}}, "not rows");
+  refused({.path = path, .layout = Layout::tensor, .axes = Axes{-2}}, "axis -2 is out of range");
+  refused({.path = path, .layout = Layout::tensor, .axes = Axes{0, -1}}, "the same axis");
+  refused({.path = write({.dtype = "<i2", .shape = std::vector<u64>(9, 1)}, {1}),
+           .layout = Layout::tensor,
+           .axes = Axes{0}},
+          "9 dimensions");
+  refused({.path = write({"<i2", true, {0, u64{1} << 40, u64{1} << 40}}, {}),
+           .layout = Layout::tensor,
+           .axes = Axes{0}},
+          "2^47");
   refused({write({.dtype = "<i2", .shape = {0, u64{1} << 40, u64{1} << 40}}, {}), "sum", Layout::columns},
           "memory");
 

@@ -6,7 +6,45 @@ import struct
 import subprocess
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+OPERATORS = ["sum", "argmax", "meanvar", "absmax", "argmin", "minmax", "count", "mean"]
+DTYPES = ["<f4", ">i2", "?", "<f2", ">f8"]
+
+
+def random_case(number: int) -> tuple[Array, tuple[int, ...], str]:
+    """An array of small whole numbers, with many ties; the axes; the operator."""
+    random = np.random.default_rng(number)
+    rank = 1 + number * 3 // 2 % 8
+    op = OPERATORS[number % len(OPERATORS)]
+    shape = random.integers(1, max(4, int(100_000 ** (1 / rank))), rank)
+    if op in ("sum", "count") and number % 3 == 0:
+        shape[random.integers(rank)] = 0
+    array = random.integers(-9, 10, tuple(shape)).astype(DTYPES[number % len(DTYPES)])
+    if array.dtype == bool:
+        array = random.random(array.shape) < 0.3
+    axes = random.permutation(rank)[: random.integers(1, rank + 1)]
+    signed = tuple(int(axis - rank * random.integers(2)) for axis in axes)
+    return (np.asfortranarray(array) if random.integers(2) else array), signed, op
+
+
+def numpy_result(array: Array, axes: tuple[int, ...], op: str) -> Array:
+    x = array.astype(np.float64)
+    if op.startswith("arg"):  # NumPy's takes one axis, so join ours in C order.
+        moved = np.moveaxis(x, sorted(axis % x.ndim for axis in axes), range(-len(axes), 0))
+        return np.asarray(getattr(np, op)(moved.reshape(*moved.shape[: -len(axes)], -1), axis=-1))
+    pairs = {"meanvar": ("mean", "var"), "minmax": ("min", "max")}
+    if op in pairs:
+        return np.stack([getattr(np, part)(x, axis=axes) for part in pairs[op]], axis=-1)
+    if op == "absmax":
+        return np.asarray(np.abs(x).max(axis=axes))
+    return np.asarray(getattr(np, "count_nonzero" if op == "count" else op)(x, axis=axes))
 
 
 class Reduce(unittest.TestCase):
@@ -37,6 +75,8 @@ class Reduce(unittest.TestCase):
             "reduce data.npy --op median": "median",
             "reduce data.npy --offsets down.npy": "decrease",
             "reduce data.npy --offsets far.npy": "overruns",
+            "reduce data.npy --axes 2": "axis 2 is out of range",
+            "reduce data.npy --axes 1,-1": "the same axis",
             "reduce data.npy -o data.npy": "data.npy",
             "tune --input short.npy": "truncated",
             "tune --input data.npy --offsets far.npy": "overruns",
@@ -48,15 +88,40 @@ class Reduce(unittest.TestCase):
                 self.assertEqual((done.returncode, done.stdout), (2, ""), done.stderr)
                 self.assertIn(cause, done.stderr)
 
-    def test_prints_the_results(self) -> None:
+    def sum_or_skip(self) -> subprocess.CompletedProcess[str]:
         done = self.redtune("reduce data.npy")
         if "no usable GPU" in done.stderr:
             self.assertEqual(done.returncode, 3)
             self.skipTest("no GPU")
+        return done
+
+    def test_axes_agree_with_numpy(self) -> None:
+        self.sum_or_skip()
+        cases = [random_case(number) for number in range(40)]
+        commands = []
+        for number, (array, axes, op) in enumerate(cases):
+            np.save(self.folder / f"{number}.npy", array)
+            listed = ",".join(map(str, axes))
+            chunk = "--chunk 4Ki" if number % 3 == 1 else ""
+            commands.append(f"reduce {number}.npy --op {op} --axes={listed} {chunk} -o {number}-out.npy")
+        with ThreadPoolExecutor(8) as pool:
+            runs = list(pool.map(self.redtune, commands))
+        for number, (array, axes, op) in enumerate(cases):
+            with self.subTest(commands[number], shape=array.shape, dtype=array.dtype.str):
+                self.assertEqual(runs[number].returncode, 0, runs[number].stderr)
+                result = np.load(self.folder / f"{number}-out.npy")
+                expected = numpy_result(array, axes, op)
+                self.assertEqual(result.shape, expected.shape)
+                tolerance = 1e-5 if op.startswith("mean") else 0
+                np.testing.assert_allclose(result.astype(np.float64), expected, rtol=tolerance, atol=tolerance)
+
+    def test_prints_the_results(self) -> None:
+        done = self.sum_or_skip()
         self.assertEqual(done.stdout, "28\n", done.stderr)
         self.assertEqual(self.redtune("reduce data.npy --op argmax --layout rows").stdout, "1\n0\n")
         done = self.redtune("reduce data.npy --op minmax --layout columns --json")
         self.assertEqual(json.loads(done.stdout), {"result": [[4, 7], [0, 9], [1, 7]]})
+        self.assertEqual(self.redtune("reduce data.npy --op meanvar --axes 0").stdout, "5.5 2.25\n4.5 20.25\n4 9\n")
 
 
 if __name__ == "__main__":

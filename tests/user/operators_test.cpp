@@ -35,12 +35,13 @@ std::string law_broken_by(Op op) {
 
 template <class T, class Op>
 std::vector<ResultOf<Op>> serial(Op op, const Problem& problem, const std::vector<T>& input,
-                                 const std::vector<u32>& offsets = {}) {
-  own::Walk walk = walk_of(problem);
+                                 const std::vector<u32>& offsets = {},
+                                 const std::optional<StridedView>& view = {}) {
+  own::Walk walk = walk_of(problem, view);
   walk.parts = std::min<u64>(walk.parts, 3);
   std::vector<StateOf<Op>> states(walk.outputs * walk.parts);
   std::vector<ResultOf<Op>> results(walk.outputs);
-  walk.input = input.data();
+  walk.input = input.data() - (view ? view->lowest : 0);
   walk.offsets = offsets.data();
   walk.states = states.data();
   walk.results = results.data();
@@ -72,6 +73,9 @@ TEST(OwnOperator, TheSerialRunWalksEachLayout) {
   EXPECT_THAT(serial(Adds{}, {Layout::rows, 2, 3, 4}, padded), ElementsAre(6, 15));
   EXPECT_THAT(serial(Adds{}, {Layout::columns, 2, 3, 4}, padded), ElementsAre(5, 7, 9));
   EXPECT_THAT(serial(Adds{}, {Layout::segments, 3, 7, 7, 4}, padded, {0, 2, 2, 7}), ElementsAre(3, 0, 117));
+  const StridedView reversed =
+      strided_view_of({.layout = Layout::tensor, .shape = {2, 3, 2}, .axes = {0, -1}, .strides = {4, -1, 0}});
+  EXPECT_THAT(serial(Adds{}, {Layout::tensor, 3, 4}, padded, {}, reversed), ElementsAre(18, 14, 10));
 }
 
 TEST(OwnOperator, TheExamplesGiveKnownAnswers) {

@@ -3,7 +3,6 @@
 
 #include "harness/gpu/runtime/cuda.hpp"
 #include "harness/gpu/testbed/fill.hpp"
-#include "harness/workload.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -123,9 +122,9 @@ void fill_input(void* input, u64 margin, const Problem& problem, const void* off
   check(cudaGetLastError());
 }
 
-void fill_tensor(void* input, u64 before, u64 after, const StridedView& view, const Pattern& pattern,
-                 cudaStream_t stream) {
-  const Target target{input, pattern.type, bytes_of(pattern.type)};
+void fill_tensor(void* input, u32 element_bytes, u64 before, u64 after, const StridedView& view,
+                 const Pattern& pattern, cudaStream_t stream) {
+  const Target target{input, pattern.type, element_bytes};
   poison_kernel<<<blocks_for(before + after), fill_threads, 0, stream>>>(target, before, before + after);
   fill_tensor_kernel<<<blocks_for(view.stored.size()), fill_threads, 0, stream>>>(target, view, pattern);
   if (pattern.kind == Pattern::Kind::spike && view.elements() > 0)

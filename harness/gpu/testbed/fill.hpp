@@ -16,8 +16,8 @@ void fill_input(void* input, u64 margin, const Problem& problem, const void* off
 
 // Likewise for a tensor whose element 0 is at `input`. Of the offsets in [-before, after), all that it does
 // not address are spoilt.
-void fill_tensor(void* input, u64 before, u64 after, const StridedView& view, const Pattern& pattern,
-                 cudaStream_t stream);
+void fill_tensor(void* input, u32 element_bytes, u64 before, u64 after, const StridedView& view,
+                 const Pattern& pattern, cudaStream_t stream);
 
 // Elements from the input's first to its last, padding included.
 constexpr u64 extent_of(const Problem& problem) {

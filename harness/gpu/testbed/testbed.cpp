@@ -120,10 +120,11 @@ void Testbed::copy_in(void* to, const void* from, u64 bytes) {
 void Testbed::fill(const Pattern& pattern) {
   const Buffers where = buffers();
   void* input = const_cast<void*>(where.input);
-  const u64 element_bytes = problem_.traits.element_bytes;
+  const u32 element_bytes = problem_.traits.element_bytes;
   const u64 before = input_place_ / element_bytes;
   if (view_) {
-    fill_tensor(input, before, offsets_place_ / element_bytes - before, *view_, pattern, stream_);
+    fill_tensor(input, element_bytes, before, offsets_place_ / element_bytes - before, *view_, pattern,
+                stream_);
   } else {
     fill_input(input, before, problem_, where.offsets, pattern, stream_);
   }

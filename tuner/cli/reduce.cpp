@@ -5,11 +5,11 @@
 
 #include "harness/gpu/reduce_file.hpp"
 #include "harness/host/result_text.hpp"
+#include "tuner/base/values.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
-#include "tuner/files.hpp"
-#include "tuner/input/values.hpp"
-#include "tuner/outputs.hpp"
+#include "tuner/storage/files.hpp"
+#include "tuner/storage/outputs.hpp"
 
 namespace redtune::cli {
 namespace {
@@ -29,6 +29,8 @@ class Reduce {
                    [this](Text text) {
                      layout_ = static_cast<Layout>(tuner::parse_choice(text, harness::layout_names));
                    });
+    add_flag_value(app, "--axes", "LIST", "The axes to reduce, as NumPy's axis: 0,-1",
+                   [this](Text text) { request_.axes = tuner::parse_integers(text); });
     app.add_option("--offsets", request_.offsets_path, "The n + 1 offsets of n segments")
         ->type_name("FILE.npy");
     add_flag_value(app, "--type", "TYPE", "The element type of a raw file, or bf16", [this](Text text) {
@@ -48,7 +50,8 @@ class Reduce {
 
   [[nodiscard]] int run() const {
     harness::FileRequest request = request_;
-    request.layout = layout_.value_or(request.offsets_path.empty() ? Layout::whole : Layout::segments);
+    const Layout implied = request.offsets_path.empty() ? Layout::whole : Layout::segments;
+    request.layout = layout_.value_or(request.axes ? Layout::tensor : implied);
     const harness::FileReduction reduction = harness::open_reduction(request);
     if (output_) tuner::check_outputs({{"-o", *output_}}, {request.path, request.offsets_path});
     const std::vector<char> results = harness::reduce_file(reduction, device_, streams_, chunk_bytes_);

@@ -17,7 +17,7 @@ target_link_libraries(redtune-host-bench PRIVATE redtune_peers)
 add_executable(redtune-header-bench header/main.cpp)
 target_link_libraries(redtune-header-bench PRIVATE redtune_tuner redtune_harness)
 
-# For scripts/gate_rates.py.
+# For scripts/measure/gate_rates.py.
 add_executable(redtune-neighbour neighbour/main.cu)
 target_link_libraries(redtune-neighbour PRIVATE redtune_harness_host)
 add_library(redtune_blind_nvml MODULE neighbour/blind_nvml.cpp)

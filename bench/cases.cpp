@@ -6,9 +6,9 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "tuner/metrics.hpp"
+#include "tuner/base/text.hpp"
 #include "tuner/output/benchmark_cases.hpp"
-#include "tuner/output/text.hpp"
+#include "tuner/report/metrics.hpp"
 
 namespace redtune::bench {
 
@@ -26,7 +26,7 @@ int Cases::exit_status() const {
 }
 
 void Cases::add(const tuner::WorkloadResult& result) {
-  std::vector<tuner::gate::NamedSubject> named = tuner::gate::yardsticks_of(result, device_.limits);
+  std::vector<tuner::gate::NamedSubject> named = tuner::gate::comparisons_of(result, device_.limits);
   if (result.best) named.insert(named.begin(), {"best", {.candidate = result.best->config}});
   named.push_back({std::string(tuner::control_subject), {.kind = Subject::Kind::empty}});
   std::vector<Subject> subjects;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tuner/gate/subjects.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace benchmark {
 class State;

@@ -1,5 +1,5 @@
 // Times the library's calls for host data, results on the host and batches, in turn with what they replace.
-// All is an f32 sum, and every run's result is checked. scripts/measure_host_data.py reads its lines:
+// All is an f32 sum, and every run's result is checked. scripts/measure/measure_host_data.py reads its lines:
 // a name and the median in microseconds.
 #include <algorithm>
 #include <array>

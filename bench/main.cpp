@@ -9,7 +9,7 @@
 #include "harness/gpu.hpp"
 #include "tuner/cli/report_defaults.hpp"
 #include "tuner/output/benchmark_cases.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/report_json.hpp"
 #include "tuner/worker/serve.hpp"
 #include "tuner/worker/supervisor.hpp"
 

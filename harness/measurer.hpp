@@ -68,6 +68,7 @@ struct Subject {
   Kind kind = Kind::candidate;
   Candidate candidate;
   u32 tree = 0;
+  bool is_default = false;  // Timed as the library's default, for which a recording has a time of its own.
 };
 
 struct CompiledVariant {
@@ -88,6 +89,7 @@ struct Outcome {
   std::string reason;
   std::vector<double> samples_us;  // Empty unless ok.
   std::string disturbance;         // Throttling or another process, if seen while these samples were taken.
+  bool unrecorded = false;         // Refused only because a recording has no time for it.
 };
 
 struct Batch {

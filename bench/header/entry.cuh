@@ -1,4 +1,4 @@
-// An Entry as a template. scripts/measure_header.py compiles the instances that a report needs.
+// An Entry as a template. scripts/measure/measure_header.py compiles the instances that a report needs.
 #pragma once
 
 #include "bench/header/entry.hpp"

@@ -1,5 +1,5 @@
 // Times a report's winners as the tuner launches them, through a generated header, and against the library's
-// defaults. scripts/measure_header.py drives it.
+// defaults. scripts/measure/measure_header.py drives it.
 //   redtune-header-bench REPORT.json             prints the entries that the shared object must define
 //   redtune-header-bench REPORT.json ENTRIES.so  prints a row of tab-separated values for each workload
 #include <dlfcn.h>
@@ -17,9 +17,9 @@
 #include "harness/gpu/runtime/device.hpp"
 #include "harness/gpu/subjects/jobs.hpp"
 #include "harness/gpu/timing/runner.hpp"
-#include "tuner/output/text.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/base/text.hpp"
 #include "tuner/search/estimate.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::bench {
 namespace {

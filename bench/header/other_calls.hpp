@@ -8,8 +8,8 @@
 
 #include "harness/data/offsets.hpp"
 #include "harness/npy.hpp"
-#include "tuner/files.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
+#include "tuner/storage/files.hpp"
 
 namespace redtune::bench {
 

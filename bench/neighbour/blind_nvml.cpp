@@ -1,5 +1,5 @@
 // A libnvidia-ml.so.1 that shows no process, as in a container or on MIG, on a card that is always at its
-// power cap, as a T4 is. scripts/gate_rates.py puts it on LD_LIBRARY_PATH.
+// power cap, as a T4 is. scripts/measure/gate_rates.py puts it on LD_LIBRARY_PATH.
 
 // NOLINTBEGIN(readability-identifier-naming): the names are NVML's.
 extern "C" {

@@ -2,12 +2,12 @@
 
 #include <functional>
 
+#include "harness/data/numbers.hpp"
 #include "harness/data/tallies.hpp"
 #include "harness/dispatch.hpp"
 #include "harness/element_values.hpp"
 #include "harness/operator_table.hpp"
 #include "harness/parallel.hpp"
-#include "harness/user/numbers.hpp"
 
 namespace redtune::harness {
 namespace {

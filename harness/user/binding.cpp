@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/data/numbers.hpp"
 #include "harness/data/pattern.hpp"
 #include "harness/operator_table.hpp"
-#include "harness/user/numbers.hpp"
 
 namespace redtune::harness {
 namespace {

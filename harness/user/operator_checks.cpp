@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/user/numbers.hpp"
+#include "harness/data/numbers.hpp"
 #include "harness/workload.hpp"
 
 namespace redtune::harness {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "harness/data/numbers.hpp"
 #include "harness/data/pattern.hpp"
 #include "harness/operator_table.hpp"
-#include "harness/user/numbers.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -6,9 +6,9 @@
 #include <chrono>
 #include <span>
 
+#include "harness/data/numbers.hpp"
 #include "harness/heartbeat.hpp"
 #include "harness/operator_table.hpp"
-#include "harness/user/numbers.hpp"
 #include "harness/user/probe_data.hpp"
 
 namespace redtune::harness {

@@ -8,8 +8,8 @@
 #include "harness/gpu.hpp"
 #include "redtune/plan.hpp"
 #include "tests/report/scratch.hpp"
-#include "tuner/describe.hpp"
 #include "tuner/input/request.hpp"
+#include "tuner/report/describe.hpp"
 
 namespace redtune::harness::testing {
 

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "harness/catalog.hpp"
+#include "harness/data/numbers.hpp"
 #include "harness/data/reference.hpp"
 #include "harness/data/trials.hpp"
 #include "harness/operator_table.hpp"
-#include "harness/user/numbers.hpp"
 #include "redtune/host/gather.hpp"
 #include "tests/harness/random_views.hpp"
 

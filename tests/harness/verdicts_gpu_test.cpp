@@ -5,7 +5,7 @@
 
 #include "tests/harness/on_gpu.hpp"
 #include "tests/kernels/cases.hpp"
-#include "tuner/report_json.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::harness::testing {
 namespace {

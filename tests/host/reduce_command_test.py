@@ -29,7 +29,7 @@ def random_case(number: int) -> tuple[Array, tuple[int, ...], str]:
     array = random.integers(-9, 10, tuple(shape)).astype(DTYPES[number % len(DTYPES)])
     if array.dtype == bool:
         array = random.random(array.shape) < 0.3
-    axes = random.permutation(rank)[: random.integers(1, rank + 1)]
+    axes = random.permutation(rank)[: rank if number % 7 == 1 else random.integers(1, max(rank, 2))]
     signed = tuple(int(axis - rank * random.integers(2)) for axis in axes)
     return (np.asfortranarray(array) if random.integers(2) else array), signed, op
 
@@ -113,7 +113,9 @@ class Reduce(unittest.TestCase):
                 expected = numpy_result(array, axes, op)
                 self.assertEqual(result.shape, expected.shape)
                 tolerance = 1e-5 if op.startswith("mean") else 0
-                np.testing.assert_allclose(result.astype(np.float64), expected, rtol=tolerance, atol=tolerance)
+                np.testing.assert_allclose(
+                    result.astype(np.float64), expected, rtol=tolerance, atol=tolerance
+                )
 
     def test_prints_the_results(self) -> None:
         done = self.sum_or_skip()
@@ -121,7 +123,9 @@ class Reduce(unittest.TestCase):
         self.assertEqual(self.redtune("reduce data.npy --op argmax --layout rows").stdout, "1\n0\n")
         done = self.redtune("reduce data.npy --op minmax --layout columns --json")
         self.assertEqual(json.loads(done.stdout), {"result": [[4, 7], [0, 9], [1, 7]]})
-        self.assertEqual(self.redtune("reduce data.npy --op meanvar --axes 0").stdout, "5.5 2.25\n4.5 20.25\n4 9\n")
+        self.assertEqual(
+            self.redtune("reduce data.npy --op meanvar --axes 0").stdout, "5.5 2.25\n4.5 20.25\n4 9\n"
+        )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ target_include_directories(user_tests PRIVATE ${PROJECT_SOURCE_DIR}/harness/user
 target_precompile_headers(user_tests PRIVATE <gmock/gmock.h> <fmt/format.h>)
 
 foreach(part IN ITEMS check laws guide)
-  add_test(NAME user.on_gpu.${part} COMMAND ${REDTUNE_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/scripts/measure_own_kernels.py
+  add_test(NAME user.on_gpu.${part} COMMAND ${REDTUNE_TEST_PYTHON} ${PROJECT_SOURCE_DIR}/scripts/measure/measure_own_kernels.py
                                             --redtune $<TARGET_FILE:redtune> ${part})
   set_tests_properties(user.on_gpu.${part} PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
 endforeach()

@@ -1,5 +1,5 @@
 // `redtune check` on the fixtures, which the emulator runs for real.
-#include "tuner/user/check.hpp"
+#include "tuner/check/check.hpp"
 
 #include "harness/data/pattern.hpp"
 #include "harness/user/prober.hpp"

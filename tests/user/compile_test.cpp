@@ -1,7 +1,7 @@
 // Users' files go through NVRTC as they are. None of this needs a GPU.
 #include "harness/compile/own_units.hpp"
 #include "tests/user/support.hpp"
-#include "tuner/user/configs.hpp"
+#include "tuner/search/kernel_configs.hpp"
 
 namespace redtune::test {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "tests/complaint.hpp"
 #include "tests/kernels/devices.hpp"
-#include "tuner/user/spec_file.hpp"
+#include "tuner/input/spec_file.hpp"
 
 namespace redtune::test {
 

@@ -3,12 +3,12 @@
 
 #include "harness/catalog.hpp"
 #include "tests/user/support.hpp"
-#include "tuner/describe.hpp"
 #include "tuner/gate/live.hpp"
 #include "tuner/output/header.hpp"
 #include "tuner/output/page/page.hpp"
-#include "tuner/report_json.hpp"
-#include "tuner/run.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/run/run.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::test {
 namespace {

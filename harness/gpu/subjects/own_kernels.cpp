@@ -6,10 +6,10 @@
 #include <chrono>
 #include <cmath>
 
+#include "harness/data/numbers.hpp"
 #include "harness/gpu/testbed/fill.hpp"
 #include "harness/gpu/timing/timer_kernels.hpp"
 #include "harness/heartbeat.hpp"
-#include "harness/user/numbers.hpp"
 #include "redtune/launch.hpp"
 
 namespace redtune::harness {

@@ -1,8 +1,8 @@
-// A report's winners and yardsticks as Google Benchmark cases, on the harness's timer.
+// A report's winners, defaults, peers and floors as Google Benchmark cases, on the harness's timer.
 #pragma once
 
 #include "tuner/gate/subjects.hpp"
-#include "tuner/report.hpp"
+#include "tuner/report/report.hpp"
 
 namespace benchmark {
 class State;

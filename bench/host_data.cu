@@ -1,5 +1,5 @@
 // Times the library's calls for host data, results on the host and batches, in turn with what they replace.
-// All is an f32 sum, and every run's result is checked. scripts/measure_host_data.py reads its lines:
+// All is an f32 sum, and every run's result is checked. scripts/measure/measure_host_data.py reads its lines:
 // a name and the median in microseconds.
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 #include <numeric>
 #include <string>
 
-#include "harness/gpu/cuda.hpp"
+#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/peers/peers.hpp"
 #include "redtune/batch.cuh"
 #include "redtune/host.cuh"

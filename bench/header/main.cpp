@@ -1,5 +1,5 @@
 // Times a report's winners as the tuner launches them, through a generated header, and against the library's
-// defaults. scripts/measure_header.py drives it.
+// defaults. scripts/measure/measure_header.py drives it.
 //   redtune-header-bench REPORT.json             prints the entries that the shared object must define
 //   redtune-header-bench REPORT.json ENTRIES.so  prints a row of tab-separated values for each workload
 #include <dlfcn.h>
@@ -14,12 +14,12 @@
 #include "bench/header/other_calls.hpp"
 #include "harness/catalog.hpp"
 #include "harness/errors.hpp"
-#include "harness/gpu/device.hpp"
-#include "harness/gpu/jobs.hpp"
-#include "harness/gpu/runner.hpp"
-#include "tuner/output/text.hpp"
-#include "tuner/report_json.hpp"
+#include "harness/gpu/runtime/device.hpp"
+#include "harness/gpu/subjects/jobs.hpp"
+#include "harness/gpu/timing/runner.hpp"
+#include "tuner/base/text.hpp"
 #include "tuner/search/estimate.hpp"
+#include "tuner/storage/report_json.hpp"
 
 namespace redtune::bench {
 namespace {
@@ -100,16 +100,17 @@ class Comparison {
     testbed_.set_up(workload, seed_);
     const Job winner = maker_.for_candidate(result.best.value().config, 0);
     const auto call = [&](bool use_header) {
-      return Job{.enqueue =
-                     [this, entry, use_header](cudaStream_t stream) {
-                       harness::check(entry(use_header, testbed_.problem(), testbed_.buffers(), stream));
-                     },
-                 .timeout_s = 10 * winner.timeout_s};
+      return Job{
+          .enqueue =
+              [this, entry, use_header, view = harness::view_of(workload)](cudaStream_t stream) {
+                harness::check(entry(use_header, testbed_.problem(), view, testbed_.buffers(), stream));
+              },
+          .timeout_s = 10 * winner.timeout_s};
     };
     std::array jobs = {winner, call(true), call(false)};
     // On other lengths the winner itself may take seconds, and is left out.
     const auto timed = std::span(jobs).subspan(workload == result.workload ? 0 : 1);
-    // A first call loads kernels and grows the workspace, which must not happen behind a hold.
+    // A first call loads kernels and grows the workspace, which must not happen behind the wait kernel.
     run(timed, 1, Runner::Purpose::audit);
     run(timed, rounds, Runner::Purpose::time);
     return jobs;

@@ -26,7 +26,7 @@ struct Problem {
   u64 pitch = 0;               // Elements from one row to the next; `columns` if there is no padding.
   u32 offset_bytes = 0;        // Segments: 4 or 8.
   u32 misalignment_bytes = 0;  // The input's address modulo 16.
-  OperatorTraits traits;
+  OperatorTraits traits = {};
   u64 longest_segment = 0;  // 0 if not known. It changes no launch, only the plan's estimate of them.
   // The caller's word on the longest segment, or 0. It guides the choice of a config, and no kernel.
   u64 promised_longest = 0;

@@ -26,7 +26,8 @@ inline u64 tensor_team(const TensorReads& reads, const DeviceLimits& device) {
 }
 
 inline Config default_tensor(const Problem& problem, const DeviceLimits& device) {
-  Config config{Variant::tensor_scalars_x16};
+  Config config;
+  config.variant = Variant::tensor_scalars_x16;
   const Variant vectors =
       reduces_innermost(problem.tensor) ? Variant::tensor_runs_x8 : Variant::tensor_columns_x8;
   if (TensorReads(info(vectors), problem).refusal() == nullptr) config.variant = vectors;

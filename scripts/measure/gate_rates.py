@@ -118,8 +118,8 @@ class Planter:
         too_few, too_many = 0.0, math.inf
         for step in range(CALIBRATION_STEPS):
             self.plant(tree, max(1, round(cycles)))
-            # No slow-down comes near this threshold, so one process settles it.
-            found = self.slowdown(tree, f"calibration-{step}", threshold=0.9)
+            # Near its threshold a case is borderline, so the gate takes more processes just where it matters.
+            found = self.slowdown(tree, f"calibration-{step}", threshold=wanted)
             print(f"a spin of {cycles:.0f} cycles costs {found:.2%}", file=sys.stderr)
             if abs(found - wanted) <= CALIBRATION_TOLERANCE * wanted:
                 break
@@ -127,7 +127,6 @@ class Planter:
             # The cost is far from proportional to the spin, so bisect once both sides are known.
             bracketed = too_few > 0 and too_many < math.inf
             cycles = (too_few + too_many) / 2 if bracketed else cycles * wanted / max(found, wanted / 4)
-        # On its threshold the case is borderline, so the gate takes all the processes that it may.
         return self.slowdown(tree, "planted", threshold=wanted)
 
 

@@ -77,6 +77,17 @@ TEST_F(OtherCalls, FixedTeamsWinOnlyUnderAPromise) {
   EXPECT_LT(both.find(" 20u}"), both.find("any_length}"));
 }
 
+TEST_F(OtherCalls, ReadingByWordsWinsOnlyUnderAPromise) {
+  const auto words_are_fastest = [](const Config& config, const Workload&) {
+    return config.variant == Variant::segments_words ? 50 : 100;
+  };
+  EXPECT_EQ(winner_of(tuned(short_segments, words_are_fastest).workloads[0]).config.variant,
+            "segments_vectors");
+  WorkloadFields promised = short_segments;
+  promised["longest"] = "15";
+  EXPECT_EQ(winner_of(tuned(promised, words_are_fastest).workloads[0]).config.variant, "segments_words");
+}
+
 TEST_F(OtherCalls, AFinalistThatIsBehindOnAnyLengthsGivesWay) {
   using enum StressLengths::Kind;
   for (const auto hard : {even, one_huge, one_only, heavy_tailed, mostly_empty, part_used}) {
@@ -85,7 +96,7 @@ TEST_F(OtherCalls, AFinalistThatIsBehindOnAnyLengthsGivesWay) {
                                   if (config.block.x == 64) return workload.stress.kind == hard ? 110 : 90;
                                   return config.block.x == 32 ? 95 : 100;
                                 },
-                                {.variants = {Variant::segments_words},
+                                {.variants = {Variant::segments_vectors},
                                  .blocks = parse_blocks("32,64"),
                                  .grids = {Grid::resident()},
                                  .shared_bytes = {4096}});
@@ -115,7 +126,7 @@ TEST_F(OtherCalls, AWinnerWithNoRivalIsKeptForCallsThatPromiseItsLengths) {
 }
 
 TEST_F(OtherCalls, AReplayCannotTryOtherLengths) {
-  const Axes axes = {.variants = {Variant::segments_words}, .blocks = {{64}}};
+  const Axes axes = {.variants = {Variant::segments_vectors}, .blocks = {{64}}};
   const Report recording = tuned(short_segments, fixed_teams_are_fastest, axes);
   EXPECT_THAT(header_of(recording), HasSubstr("any_length}"));
   const Job job = {.requests = recorded_requests(recording), .axes = axes};
@@ -123,7 +134,7 @@ TEST_F(OtherCalls, AReplayCannotTryOtherLengths) {
 }
 
 TEST_F(OtherCalls, ARangesRowMustKeepUpAtAllItsSizes) {
-  const Axes axes = {.variants = {Variant::segments_words},
+  const Axes axes = {.variants = {Variant::segments_vectors},
                      .blocks = {{64}},
                      .grids = {Grid::resident()},
                      .shared_bytes = {4096}};

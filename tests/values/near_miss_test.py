@@ -34,7 +34,8 @@ class NearMiss(unittest.TestCase):
         self.assertLessEqual(len(lines), 12, done.stderr)
 
     def test_finish_without_the_count(self) -> None:
-        self.expect("Plain { BOTH float finish(float s) const { return s; } }", "finish(State, u64 count) const")
+        operator = "Plain { BOTH float finish(float s) const { return s; } }"
+        self.expect(operator, "finish(State, u64 count) const")
 
     def test_identity_of_another_type(self) -> None:
         self.expect("Plain { BOTH auto identity() const { return 0; } }", "identity() returns")

@@ -85,7 +85,7 @@ void exclude_fixed_teams(Space& space) {
   };
   if (std::ranges::none_of(space.trials, is_other)) return;
   for (Trial& trial : space.trials) {
-    if (has_need(trial)) trial.exclusion = "one long segment would stall it; --longest lets it win";
+    if (has_need(trial)) trial.exclusion = "it is far behind on some lengths; --longest lets it win";
   }
 }
 
@@ -97,7 +97,10 @@ bool lengths_are_open(const harness::Workload& workload) {
 }
 
 bool needs_promise(const Space& space, const Config& config) {
-  return lengths_are_open(space.workload) && needs_even_lengths(config.variant) &&
+  if (!lengths_are_open(space.workload)) return false;
+  // Reading by words gains a percent or two on short segments, and loses over 10% on some others.
+  if (config.variant == Variant::segments_words) return true;
+  return needs_even_lengths(config.variant) &&
          !needs_even_lengths(default_config(space.prepared.problem, space.rules.device.limits).variant);
 }
 

@@ -73,7 +73,7 @@ void add_configs(Space& space, const Axes& given);
 // Whether the workload's header row would match segments of any lengths in device memory.
 bool lengths_are_open(const harness::Workload& workload);
 
-// Whether the config gives each segment a fixed team, on more data than the default would trust one with.
+// Whether the config is known to fall behind the default on some segment lengths that its row would match.
 bool needs_promise(const Space& space, const Config& config);
 
 // Returns the new trial's index.

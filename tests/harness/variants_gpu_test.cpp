@@ -1,5 +1,6 @@
 // Every variant on a real GPU, compiled by NVRTC and put through the harness's audit.
 #include <algorithm>
+#include <cstdlib>
 
 #include "harness/npy.hpp"
 #include "harness/operator_table.hpp"
@@ -131,15 +132,35 @@ Workload random_workload(test::Random& random, const test::Subject& subject, Lay
   return workload;
 }
 
-TEST_F(Variants, AgreeWithTheReferenceOnRandomWorkloadsAndConfigs) {
-  test::Random random(11);
-  std::vector<std::pair<Workload, std::string>> cases;
-  for (u64 i = 0; i < test::rounds(2 * test::all_subjects().size()); ++i) {
+// A workload that the variant is for.
+Workload random_workload(test::Random& random, const test::Subject& subject, const VariantInfo& variant) {
+  while (reads_tensors(variant.load)) {
+    const Workload view =
+        random_view(random, subject.op, subject.type, random.among<u64>({3000, 200000}), true);
+    const Problem problem = problem_of(view);
+    if (problem.layout == Layout::tensor && detail::TensorReads(variant, problem).refusal() == nullptr)
+      return view;
+  }
+  for (;;) {
     const auto layout = static_cast<Layout>(random.below(4));
-    const std::vector<std::string> names = variants_serving(layout);
-    cases.emplace_back(random_workload(random, test::all_subjects()[i % test::all_subjects().size()], layout),
-                       names[random.below(names.size())]);
-    gpu->expect(cases.back().first, {cases.back().second});
+    if (serves(variant, layout)) return random_workload(random, subject, layout);
+  }
+}
+
+// Each operator and type gets two variants, and $REDTUNE_TEST_ROTATION says which. "all" gives it every one.
+TEST_F(Variants, AgreeWithTheReferenceOnRandomWorkloadsAndConfigs) {
+  const char* given = std::getenv("REDTUNE_TEST_ROTATION");
+  const std::string rotation = given != nullptr ? given : "0";
+  const u64 each = rotation == "all" ? variant_count : test::rounds(2);
+  u64 next = rotation == "all" ? 0 : std::stoull(rotation) * each;
+  test::Random random(11 + next);
+  std::vector<std::pair<Workload, std::string>> cases;
+  for (const test::Subject& subject : test::all_subjects()) {
+    for (u64 i = 0; i < each; ++i) {
+      const VariantInfo& variant = variants[next++ % variant_count];
+      cases.emplace_back(random_workload(random, subject, variant), variant.name);
+      gpu->expect(cases.back().first, {variant.name});
+    }
   }
   for (const auto& [workload, variant] : cases) {
     const Problem problem = gpu->prepare(workload, {variant}).problem;

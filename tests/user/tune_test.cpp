@@ -32,6 +32,7 @@ struct FormulaGpu final : Measurer {
     for (const Subject& subject : batch.subjects) {
       const Candidate& config = subject.candidate;
       double time_us = subject.kind == Subject::Kind::empty ? 3 : 100;
+      if (subject.kind == Subject::Kind::floor) time_us = 5;  // Far more would be a disturbed GPU.
       if (config.parameters == "ITEMS=4" && config.block.x == 256) time_us = winner_us;
       if (config.parameters == "ITEMS=8") time_us = 48;
       outcomes.push_back({.samples_us = std::vector<double>(batch.samples, time_us)});

@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::pair<std::string_view, std::string_view> embedded[] = {
+constexpr std::pair<const char*, const char*> embedded[] = {
 #include "harness/embedded_kernels.inc"
 };
 

@@ -41,6 +41,8 @@ template <class Op, class T>
 using Neutral = decltype(value_of<const Op&>().neutral_after(value_of<T>()));
 template <class Accumulator>
 using AddFirst = decltype(&Accumulator::add_first);
+template <class Accumulator>
+using AddSome = decltype(&Accumulator::add_some);
 template <class Op>
 using Addend = typename Op::Addend;
 template <class Op>

@@ -43,7 +43,9 @@ inline Config default_tensor(const Problem& problem, const DeviceLimits& device)
   const u64 blocks_to_gather = tiles * 8 * volume(config.block) / (tile_outputs * reads.owned());
   if (tiles < u64{6} * device.multiprocessors) {
     const u64 each = lesser<u64>(greater<u64>(blocks_to_gather / device.multiprocessors, 3), 12);
-    config.grid = Grid::per_multiprocessor(static_cast<u32>(each));
+    // A wide state makes a block's ending too dear to pay for more than one wave.
+    config.grid =
+        problem.traits.state_bytes > 16 ? Grid::resident() : Grid::per_multiprocessor(static_cast<u32>(each));
   }
   return config;
 }

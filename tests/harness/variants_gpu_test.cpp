@@ -16,7 +16,8 @@ class Variants : public OnGpu {
  protected:
   void SetUp() override {
     OnGpu::SetUp();
-    if (!IsSkipped()) gpu = open_gpu({});
+    // A sanitizer and the other tests on the GPU can slow a launch past the usual limit.
+    if (!IsSkipped()) gpu = open_gpu({.launch_timeout_s = 60});
   }
 
   // A config may be refused, but not wrong.

@@ -3,8 +3,6 @@ redtune_test(value_tests SOURCES *_test.cpp LIBRARIES redtune_harness redtune_te
 # As a program that is built for speed at any cost includes the library.
 redtune_test(fast_math_tests SOURCES fast_math_test.cu LIBRARIES redtune::kernels)
 target_compile_options(fast_math_tests PRIVATE -O3 --use_fast_math -Xcompiler=-ffast-math)
-target_compile_definitions(fast_math_tests PRIVATE __CUDA_NO_HALF_OPERATORS__ __CUDA_NO_HALF_CONVERSIONS__
-                                                   __CUDA_NO_HALF2_OPERATORS__ __CUDA_NO_BFLOAT16_CONVERSIONS__)
 target_link_options(fast_math_tests PRIVATE -ffast-math)
 
 add_test(NAME values.near_miss_operators COMMAND ${REDTUNE_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/near_miss_test.py)

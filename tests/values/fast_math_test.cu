@@ -1,5 +1,14 @@
 // Built with --use_fast_math and -ffast-math, which this file's own arithmetic cannot trust either: so inputs
 // and answers are given and compared as bits.
+
+// As PyTorch builds its extensions.
+// NOLINTBEGIN(*-reserved-identifier,*-identifier-naming,cert-dcl*)
+#define __CUDA_NO_HALF_OPERATORS__
+#define __CUDA_NO_HALF_CONVERSIONS__
+#define __CUDA_NO_HALF2_OPERATORS__
+#define __CUDA_NO_BFLOAT16_CONVERSIONS__
+// NOLINTEND(*-reserved-identifier,*-identifier-naming,cert-dcl*)
+
 #include <gtest/gtest.h>
 
 #include <vector>
@@ -122,7 +131,6 @@ TYPED_TEST(FastMath, KeepsTheRangeOfMoments) {
   EXPECT_LE(std::abs(bits_of(TypeParam::reduce(Var{}, offset)) - bits_of(833.25)), 1 << 12);
 }
 
-// PyTorch builds its extensions without the toolkit's conversions of half floats.
 TEST(HalfFloats, NeedNoImplicitConversions) {
   const auto results = [](auto element) {
     using T = decltype(element);

@@ -112,7 +112,7 @@ std::string name_of(const Build& build) {
          (build.fast_math ? "_fast_math" : "");
 }
 
-[[maybe_unused]] void PrintTo(const Build& build, std::ostream* out) { *out << name_of(build); }
+std::ostream& operator<<(std::ostream& out, const Build& build) { return out << name_of(build); }
 
 INSTANTIATE_TEST_SUITE_P(Of, WholeRange, testing::ValuesIn(builds()),
                          [](const auto& info) { return name_of(info.param); });

@@ -176,6 +176,7 @@ Pool keep_safe(const Bench& bench, Space& space, const Pool& finalists) {
   if (!lengths_are_open(space.workload) || finalists.empty()) return finalists;
   try_other_lengths(bench, space, finalists);
   std::vector<std::string> compiled;
+  compiled.reserve(space.prepared.variants.size());
   for (const auto& [name, variant] : space.prepared.variants) compiled.push_back(name);
   bench.measurer.prepare(space.workload, compiled);
 
@@ -207,9 +208,7 @@ void settle_coverage(const Bench& bench, Space& space, size_t winner, WorkloadRe
   const Problem& problem = result.problem;
   const Coverage exact = {{problem.rows, problem.rows}, {problem.columns, problem.columns}};
   Winner& best = result.best.value();
-  if (problem.layout == Layout::tensor) {
-    result.coverage = exact;  // Its row matches no other tensor.
-  } else if (lengths_are_open(space.workload) && !best.any_lengths) {
+  if (lengths_are_open(space.workload) && !best.any_lengths) {
     // On the shape that was tuned, the default's launches cannot lose to the default.
     best.any_lengths = winner == default_trial(space);
     if (best.any_lengths) {
@@ -220,10 +219,11 @@ void settle_coverage(const Bench& bench, Space& space, size_t winner, WorkloadRe
           "only for calls that promise segments of at most {} elements",
           problem.longest_segment));
     }
-  } else if (depends_on_shape(space, space.trials[winner].config) &&
-             keep_up_on_all(bench, space, {winner},
-                            other_shapes(in_plain_layout(space.workload, problem), problem))
-                 .empty()) {
+  } else if (problem.layout == Layout::tensor ||  // Its row matches no other tensor.
+             (depends_on_shape(space, space.trials[winner].config) &&
+              keep_up_on_all(bench, space, {winner},
+                             other_shapes(in_plain_layout(space.workload, problem), problem))
+                  .empty())) {
     result.coverage = exact;
   }
   for (const std::string& warning : space.warnings) {

@@ -53,26 +53,60 @@ REDTUNE_DEVICE Pack<T, N> pack_of(const T (&elements)[N]) {
   return pack;
 }
 
-// The state of a pack's first `count` elements.
+// Folds batches of N elements, or of packs of N. Indices rise within a batch but not from one to the next, so
+// each has an accumulator of its own, unless the operator's takes any part of a pack in any order.
 template <class Op, class T, int N>
-REDTUNE_DEVICE StateOf<Op> fold_first(const Op& op, const Pack<T, N>& pack, u32 count, i64 index, i64 step) {
-  Accumulator<Op, T, N, false> accumulator;
-  accumulator.start(op);
-  if (count < N) return fold_last(op, accumulator, pack, count, index, step);
-  accumulator.add(op, pack, index, step);
-  return accumulator.state(step);
-}
+struct BatchFold {
+  static constexpr bool runs_on = has<probe::AddSome, Accumulator<Op, T, N>>;
+  Either<runs_on, Accumulator<Op, T, N>, Running<Op>> total;
 
-// Takes every `step`th batch of the outputs at `address`, from `batch` on. Indices rise within a batch but
-// not from one to the next, so each batch has an accumulator of its own.
+  REDTUNE_DEVICE void add_elements(const Op& op, const Pack<T, N>& pack, u32 count, i64 index, i64 step) {
+    if constexpr (runs_on) {
+      total.add_some(pack, count);
+    } else {
+      Accumulator<Op, T, N, false> batch;
+      batch.start(op);
+      const auto whole = [&] {
+        batch.add(op, pack, index, step);
+        return batch.state(step);
+      };
+      total.add(op, count < N ? fold_last(op, batch, pack, count, index, step) : whole());
+    }
+  }
+
+  template <int Unroll>
+  REDTUNE_DEVICE void add_vectors(const Op& op, const Pack<T, N> (&packs)[Unroll], u32 count, i64 index,
+                                  i64 step) {
+    const auto exists = [&](u32 i) { return i == 0 || i < count; };
+    const auto index_of = [&](u32 i) { return index + i * step; };
+    if constexpr (runs_on) {
+      add_packs(op, total, packs, exists, index_of);
+    } else {
+      Accumulator<Op, T, N, false> batch;
+      batch.start(op);
+      add_packs(op, batch, packs, exists, index_of);
+      total.add(op, batch.state(1));
+    }
+  }
+
+  REDTUNE_DEVICE StateOf<Op> state() const {
+    if constexpr (runs_on) {
+      return total.state(1);
+    } else {
+      return total.state();
+    }
+  }
+};
+
+// Takes every `step`th batch of the outputs at `address`, from `batch` on.
 template <Load L, int Unroll, class T, class Op, u32 Owned>
 REDTUNE_DEVICE void fold_batches(const TensorArgs& args, const Op& op, u64 address, u64 batch, u64 step,
                                  StateOf<Op> (&states)[Owned]) {
   constexpr int n = L == Load::tensor_runs ? pack_elements(sizeof(T)) : Owned;
   using Unit = Either<L == Load::tensor_scalars, T, Pack<T, n>>;
-  Running<Op> running[Owned];
+  BatchFold<Op, T, L == Load::tensor_runs ? n : Unroll> folds[Owned];
   REDTUNE_UNROLL
-  for (auto& one : running) one.start(op);
+  for (auto& fold : folds) fold.total.start(op);
   REDTUNE_NO_UNROLL
   for (; batch < args.batches; batch += step) {
     const Location at = locate(args, args.kept_digits, args.digit_count, batch);
@@ -86,22 +120,17 @@ REDTUNE_DEVICE void fold_batches(const TensorArgs& args, const Op& op, u64 addre
       loaded[i] = load_if(at_address<Unit>(next), i < count);
 
     if constexpr (L == Load::tensor_scalars) {
-      running[0].add(op, fold_first(op, pack_of(loaded), count, index, index_step));
+      folds[0].add_elements(op, pack_of(loaded), count, index, index_step);
     } else if constexpr (L == Load::tensor_columns) {
       REDTUNE_UNROLL
       for (u32 c = 0; c < Owned; ++c)
-        running[c].add(op, fold_first(op, column_of(loaded, c), count, index, index_step));
+        folds[c].add_elements(op, column_of(loaded, c), count, index, index_step);
     } else {
-      Accumulator<Op, T, n, false> accumulator;
-      accumulator.start(op);
-      add_packs(
-          op, accumulator, loaded, [&](u32 i) { return i == 0 || i < count; },
-          [&](u32 i) { return index + i * index_step; });
-      running[0].add(op, accumulator.state(1));
+      folds[0].add_vectors(op, loaded, count, index, index_step);
     }
   }
   REDTUNE_UNROLL
-  for (u32 c = 0; c < Owned; ++c) states[c] = running[c].state();
+  for (u32 c = 0; c < Owned; ++c) states[c] = folds[c].state();
 }
 
 }  // namespace redtune::detail

@@ -17,7 +17,8 @@ struct PlainNormOf : Adding<Squares<T>, is_same<Squares<T>, Real<T>>> {
     if constexpr (is_same<State, double>) {
       return to_double(x) * to_double(x);
     } else {
-      return static_cast<State>(widen(x) * widen(x));
+      const Wide<T> square = widen(x) * widen(x);
+      return static_cast<State>(square);
     }
   }
   REDTUNE_INLINE T neutral_after(T /*first*/) const { return T{}; }

@@ -41,7 +41,7 @@ struct alignas(vector_bytes) PivotSums {
       return plus(pivot, step);
     } else {
       // A little short of the mean, so that it cannot pass the end of P's range.
-      const auto size = static_cast<u64>(fabs(step) * (1 - 0x1p-16) + 0.5);
+      const auto size = static_cast<u64>(fabs(step) * (1 - 0x1p-16) + 0.5);  // NOLINT(*-roundings)
       return static_cast<P>(static_cast<u64>(pivot) + (step < 0 ? 0 - size : size));
     }
   }

@@ -75,7 +75,7 @@ struct PivotVarOf {
 
     REDTUNE_INLINE void start(const PivotVarOf& /*op*/) { *this = {{1, 0, 0, 0}, 0, 0, 0}; }
 
-    // No `add` may follow.
+    // For a fold too short to need stops, or for the end of a long one.
     REDTUNE_INLINE void add_first(const Pack<T, N>& pack, u32 elements) {
       if (stop == 0 && left == 0) sums.pivot = pivot_of(pack[0]);
       if (REDTUNE_RARELY(has_huge(pack, elements))) shrink();
@@ -83,12 +83,16 @@ struct PivotVarOf {
     }
 
     REDTUNE_INLINE void add(const PivotVarOf& /*op*/, const Pack<T, N>& pack, i64 /*index*/, i64 /*step*/) {
-      const bool huge = has_huge(pack, N);
-      if (REDTUNE_RARELY(left == 0 || huge)) {
-        if (left == 0) pass_stop(pack[0]);
+      add_some(pack, N);
+    }
+
+    REDTUNE_INLINE void add_some(const Pack<T, N>& pack, u32 elements) {
+      const bool huge = has_huge(pack, elements);
+      if (REDTUNE_RARELY(left <= 0 || huge)) {
+        if (left <= 0) pass_stop(pack[0]);
         if (huge) shrink();
       }
-      take(pack, N);
+      take(pack, elements);
     }
 
     REDTUNE_INLINE State state(i64 /*step*/) const {
@@ -116,6 +120,7 @@ struct PivotVarOf {
         sums.pivot = pivot_of(next);
         left = in_float ? 4096 : 32;
       } else {
+        stop += -left;
         const Sums now{stop, sums.pivot, sums.distances, sums.squares};
         const Sums centred = now.moved_to(now.centre());
         settled += centred.squares;

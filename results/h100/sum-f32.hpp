@@ -4,12 +4,14 @@
 #include <redtune/config.hpp>
 
 namespace tuned {
+inline namespace contents_7a1dcc327c5183ad {
 
 struct Configs {
   // A call takes the first row that matches it. Each row is:
   //   GPU, layout, operator, type, {least, most} rows, {least, most} columns,
   //   {variant, block, grid, dynamic shared bytes, streams[, chunk bytes]},
-  //   microseconds, where that time comes from[, memory, whether it is for a batch].
+  //   microseconds, where that time comes from[, memory, whether it is for a batch
+  //   [, pitch of padded rows, their alignment, the longest segment that a call may promise]].
   static constexpr ::redtune::TunedRow rows[] = {
       {"NVIDIA H100 80GB HBM3",
        ::redtune::Layout::whole,
@@ -23,4 +25,5 @@ struct Configs {
   };
 };
 
+}  // namespace contents_7a1dcc327c5183ad
 }  // namespace tuned

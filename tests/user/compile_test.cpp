@@ -101,5 +101,14 @@ TEST(OwnCompile, OperatorsInEachLayout) {
   }
 }
 
+// Or the tuner would verify the operator against itself, with the member ignored on both sides.
+TEST(OwnOperator, WithASlipIsRefusedByNvrtcToo) {
+  const OperatorSpec spec =
+      tuner::parse_operator_spec(source_path("tests/user/lawless.hpp"), "FinishWithoutCount");
+  const std::string error =
+      compile(serial_unit(tree_with_operator(load_sources(""), spec), spec, Type::i32, 90)).error;
+  EXPECT_NE(error.find("finish(State, u64 count) const"), std::string::npos) << error;
+}
+
 }  // namespace
 }  // namespace redtune::test

@@ -27,3 +27,10 @@ struct HastyPack : Adds {
     return lift(pack[0]);
   }
 };
+
+struct FinishWithoutCount {
+  REDTUNE_INLINE int identity() const { return 0; }
+  REDTUNE_INLINE int lift(int x) const { return x; }
+  REDTUNE_INLINE int combine(int a, int b) const { return a + b; }
+  REDTUNE_INLINE int finish(int state) const { return -state; }
+};

@@ -54,6 +54,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
+add_subdirectory(runtime)
 add_subdirectory(harness)
 add_subdirectory(tuner)
 add_subdirectory(bench)

@@ -34,7 +34,7 @@ class Cases {
   void run(benchmark::State& state, Case& timed);
 
   harness::Measurer* measurer_;
-  harness::Device device_;
+  Device device_;
   const tuner::WorkloadResult* prepared_ = nullptr;
   bool any_wrong_ = false;
   bool any_untimed_ = false;

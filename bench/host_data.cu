@@ -8,11 +8,11 @@
 #include <numeric>
 #include <string>
 
-#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/peers/peers.hpp"
 #include "redtune/batch.cuh"
 #include "redtune/host.cuh"
 #include "redtune/host/cores.hpp"
+#include "runtime/gpu/cuda.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "bench/cases.hpp"
-#include "harness/errors.hpp"
 #include "harness/gpu.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/cli/report_defaults.hpp"
 #include "tuner/output/benchmark_cases.hpp"
 #include "tuner/storage/report_json.hpp"
@@ -30,7 +30,7 @@ bool pass_to_google(std::vector<std::string> words) {
   for (const std::string& word : kept) pointers.push_back(const_cast<char*>(word.c_str()));
   int count = static_cast<int>(pointers.size());
   benchmark::Initialize(&count, pointers.data());
-  if (count > 1) throw harness::InputError(fmt::format("unknown argument {} (see --help)", pointers[1]));
+  if (count > 1) throw InputError(fmt::format("unknown argument {} (see --help)", pointers[1]));
   return std::ranges::any_of(kept, [](const std::string& word) {
     return word == "--benchmark_list_tests" || word == "--benchmark_list_tests=true";
   });
@@ -76,6 +76,6 @@ int main(int argc, char** argv) {
     return redtune::bench::run(argc, argv);
   } catch (const std::exception& error) {
     fmt::print(stderr, "redtune-bench: {}\n", error.what());
-    return dynamic_cast<const redtune::harness::InputError*>(&error) != nullptr ? 2 : 3;
+    return dynamic_cast<const redtune::InputError*>(&error) != nullptr ? 2 : 3;
   }
 }

@@ -1,11 +1,9 @@
 #include "harness/catalog.hpp"
 
-#include <cstring>
 #include <limits>
 
-#include "harness/dispatch.hpp"
 #include "harness/operator_table.hpp"
-#include "redtune/traits.hpp"
+#include "redtune/operators.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -54,26 +52,6 @@ Problem tensor_sizes(const Workload& workload) {
 REDTUNE_OPERATORS(REDTUNE_ROW)
 #undef REDTUNE_ROW
 
-const std::vector<OperatorInfo>& operators() {
-#define REDTUNE_ROW(Name, text, summary) {text, #Name, summary},
-  static const std::vector<OperatorInfo> table = {REDTUNE_OPERATORS(REDTUNE_ROW)};
-#undef REDTUNE_ROW
-  return table;
-}
-
-OperatorTraits traits_of(std::string_view op, Type type) {
-  return with_bound_operator(op, type, []<class Op, class T>(Op, T) { return redtune::traits_of<Op, T>(); });
-}
-
-HostFinish host_finish_of(std::string_view op, Type type) {
-  return with_bound_operator(op, type, []<class Op, class T>(Op, T) -> HostFinish {
-    return [](const void* states, u64 count, u64 length, void* result) {
-      const auto value = finish_on_host(Op{}, static_cast<const StateOf<Op>*>(states), count, length);
-      std::memcpy(result, &value, sizeof value);
-    };
-  });
-}
-
 View view_of(const Workload& workload) { return {workload.shape, workload.strides, workload.axes}; }
 
 Problem problem_of(const Workload& workload, u64 segments) {
@@ -85,6 +63,10 @@ Problem problem_of(const Workload& workload, u64 segments) {
           : traits_of(workload.op, workload.type);
   problem.misalignment_bytes = workload.misalign * bytes_of(workload.type) % vector_bytes;
   return problem;
+}
+
+Reduction reduction_of(const Workload& workload, const Problem& problem) {
+  return {workload.op, workload.type, problem, workload.memory, workload.batch != 0};
 }
 
 Layout served_layout_of(const Workload& workload) {

@@ -1,29 +1,14 @@
-// Built-in operators and variants by name. Plain C++.
+// What a workload and a candidate stand for in the library. Plain C++.
 #pragma once
 
 #include <optional>
-#include <string_view>
-#include <vector>
 
 #include "harness/measurer.hpp"
 #include "redtune/view.hpp"
+#include "runtime/operators.hpp"
+#include "runtime/reduction.hpp"
 
 namespace redtune::harness {
-
-struct OperatorInfo {
-  std::string_view name;
-  std::string_view type_name;  // "Sum" for redtune::Sum
-  std::string_view summary;
-};
-
-const std::vector<OperatorInfo>& operators();
-
-// Throws InputError for an unknown operator.
-OperatorTraits traits_of(std::string_view op, Type type);
-
-// Combines `count` states of `length` elements in all, and writes the result.
-using HostFinish = void (*)(const void* states, u64 count, u64 length, void* result);
-HostFinish host_finish_of(std::string_view op, Type type);
 
 // The shape, strides and axes of a workload with Layout::tensor, unchecked.
 View view_of(const Workload& workload);
@@ -32,6 +17,9 @@ View view_of(const Workload& workload);
 // The arrays of a batch are rows with gaps between them. Throws InputError for a tensor with a flaw, or with
 // a setting that tensors do not take.
 Problem problem_of(const Workload& workload, u64 segments = 0);
+
+// What the runtime needs to know of a workload whose problem is `problem`.
+Reduction reduction_of(const Workload& workload, const Problem& problem);
 
 // The layout that a variant must serve: for a tensor, that of its problem.
 Layout served_layout_of(const Workload& workload);

@@ -8,21 +8,9 @@
 #include <vector>
 
 #include "harness/workload.hpp"
-#include "redtune/problem.hpp"
+#include "runtime/device.hpp"
 
 namespace redtune::harness {
-
-struct Device {
-  std::string name;
-  std::string uuid;
-  DeviceLimits limits;
-  u64 memory_bytes = 0;
-  u64 l2_bytes = 0;
-  u32 clock_khz = 0;
-  u32 memory_clock_khz = 0;
-  u32 memory_bus_bits = 0;
-  double peak_gb_per_s = 0;
-};
 
 // What every measurement of a run shares.
 struct Settings {
@@ -68,7 +56,9 @@ struct Subject {
   Kind kind = Kind::candidate;
   Candidate candidate;
   u32 tree = 0;
-  bool is_default = false;  // Timed as the library's default, for which a recording has a time of its own.
+  // The library's default, whose block is fitted to its kernel, and for which a recording has a time of its
+  // own.
+  bool is_default = false;
 };
 
 struct CompiledVariant {

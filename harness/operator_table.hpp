@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "harness/data/pattern.hpp"
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 

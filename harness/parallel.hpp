@@ -6,8 +6,8 @@
 #include <thread>
 #include <vector>
 
-#include "harness/heartbeat.hpp"
 #include "redtune/host/cores.hpp"
+#include "runtime/heartbeat.hpp"
 
 namespace redtune::harness {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 

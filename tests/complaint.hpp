@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune {
 
@@ -11,7 +11,7 @@ namespace redtune {
 std::string complaint_of(const auto& action) {
   try {
     action();
-  } catch (const harness::InputError& error) {
+  } catch (const InputError& error) {
     return error.what();
   }
   return "no complaint";

@@ -13,10 +13,10 @@
 #include "bench/header/entry.hpp"
 #include "bench/header/other_calls.hpp"
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
-#include "harness/gpu/runtime/device.hpp"
 #include "harness/gpu/subjects/jobs.hpp"
 #include "harness/gpu/timing/runner.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/gpu/devices.hpp"
 #include "tuner/base/text.hpp"
 #include "tuner/search/estimate.hpp"
 #include "tuner/storage/report_json.hpp"
@@ -41,26 +41,24 @@ tuner::Report read_plain_calls(const std::string& file) {
            workload.memory != Memory::device;
   });
   if (report.workloads.empty())
-    throw harness::InputError(file + " has no winner for a built-in operator on one array in device memory");
+    throw InputError(file + " has no winner for a built-in operator on one array in device memory");
   return report;
 }
 
 std::string symbol_of(const Workload& workload) {
-  return fmt::format("{}_{}_{}", harness::name_of(workload.layout), workload.op,
-                     harness::name_of(workload.type));
+  return fmt::format("{}_{}_{}", name_of(workload.layout), workload.op, name_of(workload.type));
 }
 
 void print_entries(const tuner::Report& report) {
   std::set<std::string> lines;
   for (const WorkloadResult& result : report.workloads) {
     const Workload& workload = result.workload;
-    const auto op = std::ranges::find(harness::operators(), workload.op, &harness::OperatorInfo::name);
-    if (op == harness::operators().end()) throw harness::InputError("there is no operator " + workload.op);
-    lines.insert(
-        fmt::format("extern \"C\" {{ redtune::bench::Entry* {} = redtune::bench::entry<"
-                    "tuned::Configs, redtune::Layout::{}, redtune::{}, {}>; }}",
-                    symbol_of(workload), harness::name_of(workload.layout), op->type_name,
-                    harness::cuda_name_of(workload.type)));
+    const auto op = std::ranges::find(built_in_operators(), workload.op, &OperatorInfo::name);
+    if (op == built_in_operators().end()) throw InputError("there is no operator " + workload.op);
+    lines.insert(fmt::format(
+        "extern \"C\" {{ redtune::bench::Entry* {} = redtune::bench::entry<"
+        "tuned::Configs, redtune::Layout::{}, redtune::{}, {}>; }}",
+        symbol_of(workload), name_of(workload.layout), op->type_name, cuda_name_of(workload.type)));
   }
   for (const std::string& line : lines) fmt::print("{}\n", line);
 }
@@ -69,7 +67,7 @@ void print_entries(const tuner::Report& report) {
 std::vector<Entry*> load_entries(const tuner::Report& report, const std::filesystem::path& file) {
   const auto found = [](void* address) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread so far.
-    return address != nullptr ? address : throw harness::InputError(dlerror());
+    return address != nullptr ? address : throw InputError(dlerror());
   };
   void* library = found(dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW));
   std::vector<Entry*> entries(report.workloads.size());
@@ -81,31 +79,32 @@ std::vector<Entry*> load_entries(const tuner::Report& report, const std::filesys
 
 class Comparison {
  public:
-  Comparison(const harness::Device& device, const harness::Settings& settings)
+  Comparison(const Device& device, const harness::Settings& settings)
       : seed_(settings.seed),
         monitor_(device.uuid),
-        modules_(settings.kernel_dirs, device.limits),
+        sources_(std::make_shared<SourceTree>(load_sources(settings.kernel_dirs.front()))),
+        modules_(device.limits),
         runner_(testbed_, device, monitor_, settings, stream_.get()),
-        maker_(testbed_, modules_, device),
+        maker_(testbed_, modules_),
         random_(settings.seed) {}
 
   void expect(const WorkloadResult& result) {
-    modules_.request(result.workload, {result.best.value().config.variant},
-                     harness::CompilePool::Urgency::later);
+    if (const std::optional<Config> config = config_of(result.best.value().config))
+      modules_.request(sources_, config->variant, reduction_of(result.workload, result.problem),
+                       CompilePool::Urgency::later);
   }
 
   // One job for each of `subjects`. Every launch is checked against the host's reference.
   std::array<Job, subjects.size()> measure(const WorkloadResult& result, const Workload& workload,
                                            Entry* entry) {
     testbed_.set_up(workload, seed_);
-    const Job winner = maker_.for_candidate(result.best.value().config, 0);
+    const Job winner = maker_.for_candidate({.candidate = result.best.value().config}, sources_);
     const auto call = [&](bool use_header) {
-      return Job{
-          .enqueue =
-              [this, entry, use_header, view = harness::view_of(workload)](cudaStream_t stream) {
-                harness::check(entry(use_header, testbed_.problem(), view, testbed_.buffers(), stream));
-              },
-          .timeout_s = 10 * winner.timeout_s};
+      return Job{.enqueue =
+                     [this, entry, use_header, view = harness::view_of(workload)](cudaStream_t stream) {
+                       check(entry(use_header, testbed_.problem(), view, testbed_.buffers(), stream));
+                     },
+                 .timeout_s = 10 * winner.timeout_s};
     };
     std::array jobs = {winner, call(true), call(false)};
     // On other lengths the winner itself may take seconds, and is left out.
@@ -126,8 +125,9 @@ class Comparison {
 
   u64 seed_;
   harness::Monitor monitor_;
-  harness::Modules modules_;
-  harness::Stream stream_ = harness::make_stream();
+  Sources sources_;
+  Modules modules_;
+  Stream stream_ = make_stream();
   harness::Testbed testbed_{stream_.get()};
   Runner runner_;
   harness::JobMaker maker_;
@@ -157,17 +157,17 @@ bool print_row(const std::string& name, std::span<const Job> jobs) {
 
 int run(std::span<char*> arguments) {
   if (arguments.empty() || arguments.size() > 2)
-    throw harness::InputError("usage: redtune-header-bench REPORT.json [ENTRIES.so]");
+    throw InputError("usage: redtune-header-bench REPORT.json [ENTRIES.so]");
   const tuner::Report report = read_plain_calls(arguments[0]);
   if (arguments.size() == 1) return print_entries(report), 0;
 
   const std::vector<Entry*> entries = load_entries(report, arguments[1]);
-  const harness::Device device = harness::describe_device(0);
+  const Device device = describe_device(0);
   if (device.name != report.device.name) {
-    throw harness::CannotMeasure(
+    throw CannotMeasure(
         fmt::format("the header's rows are for {}, and this GPU is {}", report.device.name, device.name));
   }
-  harness::check(cudaSetDevice(0));
+  check(cudaSetDevice(0));
   // Never destroyed: freeing device memory would wait for a kernel that hangs.
   static auto* comparison =
       new Comparison(device, {.warm_cache = report.environment.warm_cache, .seed = report.environment.seed});
@@ -198,7 +198,7 @@ int main(int argc, char** argv) {
     status = redtune::bench::run({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     fmt::print(stderr, "redtune-header-bench: {}\n", error.what());
-    if (dynamic_cast<const redtune::harness::InputError*>(&error) != nullptr) status = 2;
+    if (dynamic_cast<const redtune::InputError*>(&error) != nullptr) status = 2;
   }
   std::fflush(stdout);
   std::_Exit(status);  // The shared object's workspace, too, would wait for the GPU.

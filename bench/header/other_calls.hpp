@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "harness/data/offsets.hpp"
-#include "harness/npy.hpp"
+#include "runtime/files/npy.hpp"
 #include "tuner/report/report.hpp"
 #include "tuner/storage/files.hpp"
 
@@ -25,7 +25,7 @@ inline harness::Workload with_one_long_segment(harness::Workload workload,
   const i64 begin = offsets[offsets.size() / 2];
   const i64 end = std::min(begin + 1'000'000, offsets.back());
   for (i64& offset : offsets) offset = offset > begin && offset < end ? end : offset;
-  tuner::write_file_atomically(file, harness::format_npy(Type::i64, {offsets.size()}, offsets.data()));
+  tuner::write_file_atomically(file, format_npy(Type::i64, {offsets.size()}, offsets.data()));
   workload.lengths = {};
   workload.offsets_file = file;
   return workload;

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <thread>
 
-#include "harness/gpu/runtime/cuda.hpp"
+#include "runtime/gpu/cuda.hpp"
 
 namespace {
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "harness/compile/toolkit.hpp"
-#include "harness/errors.hpp"
 #include "harness/user/device_code.hpp"
+#include "runtime/compile/toolkit.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -99,7 +99,7 @@ Signature signature_of(const Binary& kernel) {
   return signature;
 }
 
-std::shared_ptr<const SourceTree> tree_with_operator(const SourceTree& library, const OperatorSpec& spec) {
+Sources tree_with_operator(const SourceTree& library, const OperatorSpec& spec) {
   auto tree = std::make_shared<SourceTree>(library);
   const DeviceCode code = device_code({.file = spec.file, .wanted = spec.expression}, *tree);
   tree->headers["redtune/own/operator.hpp"] = fmt::format(
@@ -110,8 +110,7 @@ std::shared_ptr<const SourceTree> tree_with_operator(const SourceTree& library, 
   return tree;
 }
 
-Unit serial_unit(std::shared_ptr<const SourceTree> tree, const OperatorSpec& spec, Type type,
-                 u32 architecture) {
+Unit serial_unit(Sources tree, const OperatorSpec& spec, Type type, u32 architecture) {
   Unit unit{
       std::move(tree),
       fmt::format(

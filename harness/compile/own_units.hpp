@@ -1,8 +1,8 @@
 // Users' kernels and operators as units for NVRTC.
 #pragma once
 
-#include "harness/compile/nvrtc.hpp"
 #include "harness/user/binding.hpp"
+#include "runtime/compile/nvrtc.hpp"
 
 namespace redtune::harness {
 
@@ -29,10 +29,9 @@ Signature signature_of(const Binary& kernel);
 
 // A tree with the operator's header in it, as "redtune/own/operator.hpp". That names it
 // redtune::own::Operator.
-std::shared_ptr<const SourceTree> tree_with_operator(const SourceTree& library, const OperatorSpec& spec);
+Sources tree_with_operator(const SourceTree& library, const OperatorSpec& spec);
 
 // Its kernels are, in order: one that writes own::Facts, try_laws, fold_parts and fold_states.
-Unit serial_unit(std::shared_ptr<const SourceTree> tree, const OperatorSpec& spec, Type type,
-                 u32 architecture);
+Unit serial_unit(Sources tree, const OperatorSpec& spec, Type type, u32 architecture);
 
 }  // namespace redtune::harness

@@ -3,8 +3,8 @@
 
 #include <cstring>
 
-#include "harness/dispatch.hpp"
 #include "harness/element_values.hpp"
+#include "runtime/dispatch.hpp"
 
 namespace redtune::harness {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "harness/data/pattern.hpp"
-#include "harness/errors.hpp"
-#include "harness/heartbeat.hpp"
-#include "harness/npy.hpp"
 #include "harness/promise.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/files/npy.hpp"
+#include "runtime/heartbeat.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "harness/data/numbers.hpp"
 #include "harness/data/tallies.hpp"
-#include "harness/dispatch.hpp"
 #include "harness/element_values.hpp"
 #include "harness/operator_table.hpp"
 #include "harness/parallel.hpp"
+#include "runtime/dispatch.hpp"
 
 namespace redtune::harness {
 namespace {

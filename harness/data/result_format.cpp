@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "harness/data/pattern.hpp"
-#include "harness/dispatch.hpp"
 #include "harness/operator_table.hpp"
 #include "harness/workload.hpp"
+#include "runtime/dispatch.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -5,16 +5,17 @@
 #include <set>
 
 #include "harness/catalog.hpp"
+#include "harness/compile/trees.hpp"
 #include "harness/data/trials.hpp"
-#include "harness/errors.hpp"
 #include "harness/gpu.hpp"
-#include "harness/gpu/runtime/device.hpp"
 #include "harness/gpu/subjects/floor.hpp"
 #include "harness/gpu/subjects/jobs.hpp"
 #include "harness/gpu/subjects/own_kernels.hpp"
 #include "harness/gpu/testbed/own_operator.hpp"
 #include "harness/gpu/timing/time_slices.hpp"
 #include "redtune/plan.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/gpu/devices.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -25,7 +26,7 @@ using Mode = Inspection::Mode;
 struct Context {
   Context(const Device& device, const Monitor& monitor, const Settings& settings, Modules& modules)
       : runner(testbed, device, monitor, settings, stream.get()),
-        maker(testbed, modules, device),
+        maker(testbed, modules),
         own_kernels(testbed, modules, device, settings, stream.get()) {}
 
   Stream stream = make_stream();
@@ -43,7 +44,8 @@ class GpuMeasurer final : public Measurer, public Prober {
       : settings_(settings),
         device_(describe_device(settings.device)),
         monitor_(device_.uuid),
-        modules_(settings.kernel_dirs, device_.limits),
+        trees_(settings.kernel_dirs),
+        modules_(device_.limits),
         random_(settings.seed) {}
 
   Machine machine() override {
@@ -52,23 +54,23 @@ class GpuMeasurer final : public Measurer, public Prober {
     const std::string release = monitor_.driver_version();
     const std::string cuda = fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10);
     return {device_, release.empty() ? cuda : fmt::format("{} ({})", release, cuda), compiler_version(),
-            modules_.source_hashes()};
+            trees_.hashes()};
   }
 
   void expect(const Workload& workload, const std::vector<std::string>& variants) override {
-    modules_.request(workload, variants, CompilePool::Urgency::later);
+    request(workload, variants, CompilePool::Urgency::later);
   }
 
   Prepared prepare(const Workload& workload, const std::vector<std::string>& variants) override {
     // Compiles go on while the context starts and the data is made.
-    modules_.request(workload, variants, CompilePool::Urgency::now);
+    request(workload, variants, CompilePool::Urgency::now);
     start_context();
     floor_.reset();
     warm_.clear();
     context_->old_operator.reset();
     if (workload.own_operator) {
-      OwnOperator& own =
-          context_->own_operator.emplace(workload, modules_, device_.limits, context_->stream.get());
+      OwnOperator& own = context_->own_operator.emplace(workload, modules_, trees_.for_workload(workload, 0),
+                                                        context_->stream.get());
       context_->testbed.set_up(own.workload(), settings_.seed, &own);
     } else {
       context_->testbed.set_up(workload, settings_.seed);
@@ -79,7 +81,8 @@ class GpuMeasurer final : public Measurer, public Prober {
       if (!config) {
         prepared.variants[name].error = fmt::format("there is no variant '{}'", name);
       } else if (serves(info(config->variant), served_layout_of(workload))) {
-        const Module& module = modules_.load(workload, config->variant, 0);
+        const Module& module = modules_.load(trees_.for_workload(workload, 0), config->variant,
+                                             reduction_of(workload, prepared.problem));
         prepared.variants[name] = {module.kernels.limits, module.error};
       } else {
         prepared.variants[name] = {};  // Its plans will be refused.
@@ -119,6 +122,17 @@ class GpuMeasurer final : public Measurer, public Prober {
   }
 
  private:
+  void request(const Workload& workload, const std::vector<std::string>& variants,
+               CompilePool::Urgency urgency) {
+    const Reduction reduction = reduction_of(workload, problem_of(workload));
+    for (const std::string& name : variants) {
+      const std::optional<Config> config = config_of({name});
+      if (!config || !serves(info(config->variant), served_layout_of(workload))) continue;
+      for (u32 tree = 0; tree < trees_.count(); ++tree)
+        modules_.request(trees_.for_workload(workload, tree), config->variant, reduction, urgency);
+    }
+  }
+
   void start_context() {
     if (context_) return;
     check(cudaSetDevice(settings_.device));
@@ -132,7 +146,7 @@ class GpuMeasurer final : public Measurer, public Prober {
     if (!context_->old_operator) {
       Workload old = context_->testbed.workload();
       old.own_operator = {own->old_file, own->expression};
-      context_->old_operator.emplace(old, modules_, device_.limits, context_->stream.get());
+      context_->old_operator.emplace(old, modules_, trees_.for_workload(old, 0), context_->stream.get());
     }
     return &*context_->old_operator;
   }
@@ -141,7 +155,9 @@ class GpuMeasurer final : public Measurer, public Prober {
     if (context_->own_kernels.owns(subject)) return context_->own_kernels.job_for(subject);
     switch (subject.kind) {
       case Subject::Kind::candidate:
-        return context_->maker.for_candidate(subject.candidate, subject.tree, old_operator(subject.tree));
+        return context_->maker.for_candidate(subject,
+                                             trees_.for_workload(context_->testbed.workload(), subject.tree),
+                                             old_operator(subject.tree));
       case Subject::Kind::peer:
         return context_->maker.for_peer(subject.candidate.variant, context_->stream.get());
       case Subject::Kind::empty: return {.enqueue = launch_empty, .checked = false};
@@ -225,6 +241,7 @@ class GpuMeasurer final : public Measurer, public Prober {
   Settings settings_;
   Device device_;
   Monitor monitor_;
+  Trees trees_;
   Modules modules_;
   std::optional<Context> context_;
   std::optional<MoveShape> floor_;

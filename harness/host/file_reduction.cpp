@@ -8,11 +8,11 @@
 #include <span>
 
 #include "harness/catalog.hpp"
-#include "harness/descriptor.hpp"
-#include "harness/errors.hpp"
 #include "harness/operator_table.hpp"
 #include "harness/parallel.hpp"
 #include "redtune/host/gather.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/files/descriptor.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "harness/npy.hpp"
+#include "harness/workload.hpp"
 #include "redtune/problem.hpp"
+#include "runtime/files/npy.hpp"
 
 namespace redtune::harness {
 

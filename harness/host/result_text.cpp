@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/dispatch.hpp"
-#include "harness/npy.hpp"
+#include "runtime/dispatch.hpp"
+#include "runtime/files/npy.hpp"
 
 namespace redtune::harness {
 namespace {

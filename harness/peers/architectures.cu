@@ -1,8 +1,8 @@
 // Compiled with the peers, and so for the same architectures.
 #include <cstdio>
 
-#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/peers/peers.hpp"
+#include "runtime/gpu/cuda.hpp"
 
 #ifndef __CUDA_ARCH_LIST__  // Only nvcc defines it, and clang-tidy reads this file too.
 #define __CUDA_ARCH_LIST__ 0

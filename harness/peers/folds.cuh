@@ -8,9 +8,9 @@
 #include <cuda/functional>
 #include <cuda/std/functional>
 
-#include "harness/dispatch.hpp"
 #include "harness/operator_table.hpp"
 #include "harness/peers/peers.hpp"
+#include "runtime/dispatch.hpp"
 
 namespace redtune::harness {
 

@@ -9,7 +9,7 @@
 
 #include "harness/user/declarations.hpp"
 #include "harness/user/expression.hpp"
-#include "harness/user/source_file.hpp"
+#include "runtime/files/source_file.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -8,7 +8,7 @@
 #include <charconv>
 #include <limits>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 namespace {

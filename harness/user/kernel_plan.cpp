@@ -7,8 +7,8 @@
 #include <charconv>
 #include <sstream>
 
-#include "harness/errors.hpp"
 #include "redtune/plan.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 namespace {

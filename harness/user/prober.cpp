@@ -7,9 +7,9 @@
 #include <span>
 
 #include "harness/data/numbers.hpp"
-#include "harness/heartbeat.hpp"
 #include "harness/operator_table.hpp"
 #include "harness/user/probe_data.hpp"
+#include "runtime/heartbeat.hpp"
 
 namespace redtune::harness {
 namespace {

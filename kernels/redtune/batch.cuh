@@ -63,15 +63,13 @@ cudaError_t reduce_batch(const Op& op, const Input<Layout::whole, T>* arrays, u6
   detail::Query query;
   REDTUNE_TRY(detail::list_arrays<Op>(arrays, count, batch, query));
   REDTUNE_TRY(detail::check_pointer(output, count > 0, alignof(Output)));
-  for (const BatchGroup& group : group_arrays(batch)) {
+  const auto run_group = [&](const Problem& group, const void* parameter, void* results) {
     detail::Gpu* gpu = nullptr;
     REDTUNE_TRY(detail::Gpu::current(gpu));
-    const std::vector<char> parameter = group.parameter(batch, &op, sizeof op);
-    const Problem problem = group.problem(traits_of<Bound<Op, T>, T>());
-    REDTUNE_TRY(detail::run_call(detail::batch_selector<Table, Op, T>(*gpu, query, problem), parameter.data(),
-                                 {nullptr, nullptr, output + group.first}, workspace, stream));
-  }
-  return cudaSuccess;
+    return detail::run_call(detail::batch_selector<Table, Op, T>(*gpu, query, group), parameter,
+                            {nullptr, nullptr, results}, workspace, stream);
+  };
+  return for_each_group(batch, traits_of<Bound<Op, T>, T>(), &op, sizeof op, output, run_group);
 }
 
 }  // namespace redtune

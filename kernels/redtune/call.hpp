@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "redtune/inputs.hpp"
+#include "redtune/planned.hpp"
 #include "redtune/select.hpp"
 #include "redtune/workspace.hpp"
 
@@ -34,7 +35,9 @@ class Gpu {
     return cudaSuccess;
   }
 
-  cudaError_t open(Kernels& kernels) {
+  // `table` is indexed by Variant.
+  cudaError_t open(const Kernels* table, Variant variant, Kernels& kernels) {
+    kernels = table[static_cast<int>(variant)];
     const std::lock_guard<std::mutex> lock(mutex());
     const auto key = std::make_pair(kernels.main, kernels.partials);
     if (const auto found = opened_.find(key); found != opened_.end()) {
@@ -68,37 +71,23 @@ struct Selector {
 
 struct Selection {
   const TunedRow* row = nullptr;  // Null for the default.
-  Config config;
-  Kernels kernels;
-  Plan plan;
+  Planned planned;
   Refusals refusals;
 };
 
-// Plans the call with `config`. The plan may be a refusal.
-inline cudaError_t try_config(const Config& config, const Selector& selector, const Buffers& buffers,
-                              Selection& selection) {
-  const VariantInfo& variant = info(config.variant);
-  selection.config = config;
-  Kernels& kernels = selection.kernels = selector.kernels[static_cast<int>(config.variant)];
-  REDTUNE_TRY(selector.gpu.open(kernels));
-  selection.plan = kernels.architecture < variant.min_architecture
-                       ? refuse(architecture_refusal(config.variant))
-                       : make_plan(config, selector.problem, selector.gpu.limits, kernels.limits, buffers);
-  return cudaSuccess;
-}
-
 // The first matching row whose config takes the call, or else the default.
 inline cudaError_t select_config(const Selector& selector, const Buffers& buffers, Selection& selection) {
-  while ((selection.row = selector.matching_row(selector.query, selection.row)) != nullptr) {
-    REDTUNE_TRY(try_config(selection.row->config, selector, buffers, selection));
-    if (selection.plan.refusal.empty()) return cudaSuccess;
-    selection.refusals.emplace_back(selection.row, selection.plan.refusal);
+  for (;;) {
+    const TunedRow* row = selection.row = selector.matching_row(selector.query, selection.row);
+    const Config& config = row != nullptr ? row->config : selector.usual;
+    Kernels kernels;
+    REDTUNE_TRY(selector.gpu.open(selector.kernels, config.variant, kernels));
+    selection.planned = plan_config(row != nullptr ? config : fitted_to(kernels.limits, config), kernels,
+                                    selector.problem, selector.gpu.limits, buffers);
+    if (selection.planned.plan.refusal.empty()) return cudaSuccess;
+    if (row == nullptr) return cudaErrorInvalidConfiguration;
+    selection.refusals.emplace_back(row, selection.planned.plan.refusal);
   }
-  for (const Config& config : {selector.usual, with_modest_block(selector.usual)}) {
-    REDTUNE_TRY(try_config(config, selector, buffers, selection));
-    if (selection.plan.refusal.empty()) return cudaSuccess;
-  }
-  return cudaErrorInvalidConfiguration;
 }
 
 inline cudaError_t run_call(const Selector& selector, const void* op, Buffers buffers, Workspace& workspace,
@@ -106,11 +95,8 @@ inline cudaError_t run_call(const Selector& selector, const void* op, Buffers bu
   Selection selection;
   REDTUNE_TRY(select_config(selector, buffers, selection));
   const Gpu& gpu = selector.gpu;
-  Plan& plan = selection.plan;
-  return workspace.with_scratch(plan, gpu.ordinal, stream, buffers, [&](SideStreams& side) {
-    if (buffers.zeroed != nullptr)
-      plan = make_plan(selection.config, selector.problem, gpu.limits, selection.kernels.limits, buffers);
-    return enqueue(plan, selection.kernels, op, side, stream);
+  return workspace.with_scratch(selection.planned.plan, gpu.ordinal, stream, buffers, [&](SideStreams& side) {
+    return enqueue_planned(selection.planned, selector.problem, gpu.limits, buffers, op, side, stream);
   });
 }
 

@@ -37,17 +37,6 @@ namespace detail {
 // No kernel takes more than 255 registers a thread, so a block of this size always fits.
 inline constexpr u32 default_threads = 256;
 
-// What takes the place of a default whose kernel has too many registers for its block.
-constexpr Config with_modest_block(Config config) {
-  config.block.x = lesser(config.block.x, default_threads);
-  return config;
-}
-
-// For a kernel that was compiled for an older architecture than its variant needs.
-inline std::string architecture_refusal(Variant variant) {
-  return info(variant).name + (" needs a program compiled for sm_" + text(info(variant).min_architecture));
-}
-
 // The largest power of two that is at most `value`, within [1, limit].
 constexpr u32 power_of_two_within(u64 value, u32 limit) {
   u32 power = 1;
@@ -224,6 +213,14 @@ inline Config default_segments(const Problem& problem, const DeviceLimits& devic
 }
 
 }  // namespace detail
+
+// A default config is chosen before its kernel is known. This shrinks a block for which the kernel has too
+// many registers.
+constexpr Config fitted_to(const KernelLimits& kernel, Config config) {
+  if (volume(config.block) > kernel.max_block_threads)
+    config.block.x = lesser(config.block.x, detail::default_threads);
+  return config;
+}
 
 inline Config default_config(const Problem& problem, const DeviceLimits& device) {
   switch (problem.layout) {

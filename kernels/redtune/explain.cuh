@@ -13,7 +13,8 @@ template <class Table, Layout L, class Op, class T, Entry E>
 cudaError_t explain_selection(const Selector& selector, const Buffers& buffers, Choice& choice) {
   Selection selection;
   REDTUNE_TRY(select_config(selector, buffers, selection));
-  choice = choice_of<Table, L, Op, T, E>(selection.config, selection.row, selection.refusals, selector.query);
+  choice = choice_of<Table, L, Op, T, E>(selection.planned.config, selection.row, selection.refusals,
+                                         selector.query);
   return cudaSuccess;
 }
 
@@ -62,12 +63,13 @@ cudaError_t explain_from_host(const Op& /*op*/, const Input<L, T>& input, Choice
   const Problem part = chunker.problem_of(chunker.next().value_or(Chunk{}));
   detail::ChunkLaunch launch;
   REDTUNE_TRY(detail::select_for_chunk(task, part, gpu->limits, {}, launch));
-  launch.config.streams = task.streams;
-  launch.config.chunk_bytes = task.chunk_bytes;
+  Config config = launch.planned.config;
+  config.streams = task.streams;
+  config.chunk_bytes = task.chunk_bytes;
   // Such a row still gives the streams and the chunk size.
   detail::Refusals refusals;
   if (!launch.refusal.empty()) refusals.emplace_back(row, launch.refusal);
-  choice = detail::choice_of<Table, L, Op, T, detail::Entry::host>(launch.config, row, refusals,
+  choice = detail::choice_of<Table, L, Op, T, detail::Entry::host>(config, row, refusals,
                                                                    {task.problem, gpu->name, task.memory});
   return cudaSuccess;
 }

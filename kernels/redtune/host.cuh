@@ -70,8 +70,7 @@ cudaError_t choose_for_host(HostTask& task, HostOptions options, Gpu*& gpu, cons
   }
   task.find_kernels = [gpu](Variant variant, Kernels& kernels) {
     using Family = ReduceKernels<Table, L, Op, T, Entry::host, Unfinished<Op, T>>;
-    kernels = kernel_table<Family>()[static_cast<int>(variant)];
-    return gpu->open(kernels);
+    return gpu->open(kernel_table<Family>(), variant, kernels);
   };
   row = matching_row<Table, L, Op, T, Entry::host>({task.problem, gpu->name, task.memory});
   if (row != nullptr) task.config = row->config;

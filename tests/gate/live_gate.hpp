@@ -48,7 +48,7 @@ class SimulatedProcess final : public harness::Measurer {
                             const std::vector<std::string>& /*variants*/) override {
     const auto& workloads = world_.truth.workloads;
     index_ = std::ranges::find(workloads, workload, &WorkloadResult::workload) - workloads.begin();
-    if (index_ == workloads.size()) throw harness::InputError("too large for this GPU");
+    if (index_ == workloads.size()) throw InputError("too large for this GPU");
     return {workloads[index_].problem};
   }
 

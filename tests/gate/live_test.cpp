@@ -74,7 +74,7 @@ TEST_F(LiveGate, AWinnerThatNoLongerCompilesCannotBeJudged) {
 
 TEST_F(LiveGate, NoGpuCannotBeJudged) {
   setup.open = [](const harness::Settings&) -> std::unique_ptr<harness::Measurer> {
-    throw harness::CannotMeasure("no GPU");
+    throw CannotMeasure("no GPU");
   };
   expect_unjudged("no GPU");
 }

@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include "harness/compile/cache.hpp"
-#include "harness/compile/pool.hpp"
 #include "redtune/plan.hpp"
+#include "runtime/compile/cache.hpp"
+#include "runtime/compile/pool.hpp"
 #include "tests/kernels/cases.hpp"
 #include "tests/report/scratch.hpp"
 
@@ -23,7 +23,7 @@ class Compile : public tuner::testing::InScratchFolder {
   }
   std::filesystem::path entry_of(const Unit& unit) const { return folder / (cache_key(unit) + ".kernel"); }
 
-  std::shared_ptr<const SourceTree> tree = std::make_shared<SourceTree>(load_sources(""));
+  Sources tree = std::make_shared<SourceTree>(load_sources(""));
 };
 
 // Operators and types take turns.
@@ -38,7 +38,7 @@ TEST_F(Compile, EveryVariantForTheOldestGpuForHopperAndForTheNewest) {
     for (const VariantInfo& variant : variants) {
       const test::Subject& subject = test::all_subjects()[compiles.size() * 7 % test::all_subjects().size()];
       const Layout layout = serves(variant, Layout::whole) ? Layout::whole : Layout::rows;
-      const Unit unit = variant_unit(tree, variant.id, layout, subject.op, subject.type, architecture);
+      const Unit unit = variant_unit(tree, variant.id, {subject.op, subject.type, {layout}}, architecture);
       compiles.emplace_back(unit, pool.submit(unit, CompilePool::Urgency::now));
     }
   }

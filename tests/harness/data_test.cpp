@@ -4,9 +4,9 @@
 #include "harness/data/offsets.hpp"
 #include "harness/data/reference.hpp"
 #include "harness/data/trials.hpp"
-#include "harness/dispatch.hpp"
-#include "harness/npy.hpp"
 #include "harness/promise.hpp"
+#include "runtime/dispatch.hpp"
+#include "runtime/files/npy.hpp"
 #include "tests/kernels/reference.hpp"
 #include "tests/report/scratch.hpp"
 

@@ -4,9 +4,9 @@
 #include <gtest/gtest.h>
 
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
-#include "harness/gpu.hpp"
 #include "redtune/plan.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/gpu/devices.hpp"
 #include "tests/report/scratch.hpp"
 #include "tuner/input/request.hpp"
 #include "tuner/report/describe.hpp"

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "harness/compile/cache.hpp"
-#include "harness/compile/toolkit.hpp"
+#include "runtime/compile/cache.hpp"
+#include "runtime/compile/toolkit.hpp"
 #include "tests/report/scratch.hpp"
 
 namespace redtune::harness {

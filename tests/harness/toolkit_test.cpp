@@ -1,8 +1,8 @@
-#include "harness/compile/toolkit.hpp"
+#include "runtime/compile/toolkit.hpp"
 
 #include <gmock/gmock.h>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tests/report/scratch.hpp"
 
 namespace redtune::harness {

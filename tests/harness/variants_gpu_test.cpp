@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "harness/npy.hpp"
 #include "harness/operator_table.hpp"
 #include "redtune/defaults.hpp"
+#include "runtime/files/npy.hpp"
 #include "tests/harness/on_gpu.hpp"
 #include "tests/harness/random_views.hpp"
 #include "tests/kernels/cases.hpp"
@@ -200,7 +200,7 @@ TEST_F(Variants, AgreeWithTheReferenceOnRandomViews) {
                          .strides = view.strides});
   }
   const auto usual = [&](const Workload& workload) {
-    return candidate_of(detail::with_modest_block(default_config(problem_of(workload), device.limits)));
+    return candidate_of(default_config(problem_of(workload), device.limits));
   };
   for (const Workload& workload : workloads) {
     gpu->expect(workload, variants_serving(Layout::tensor));
@@ -211,7 +211,7 @@ TEST_F(Variants, AgreeWithTheReferenceOnRandomViews) {
     if (served_layout_of(workload) == Layout::tensor)
       audit_each_variant(workload, {{256}, {32, 4}, {7, 5, 3}, {64}});
     gpu->prepare(workload, {usual(workload).variant});
-    const Batch batch{{{.candidate = usual(workload)}}, 1, true};
+    const Batch batch{{{.candidate = usual(workload), .is_default = true}}, 1, true};
     const Outcome outcome = gpu->measure(batch).at(0);
     EXPECT_TRUE(outcome.status == Status::ok) << "the default: " << outcome.reason;
   }

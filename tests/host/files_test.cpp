@@ -7,11 +7,11 @@
 #include <map>
 #include <random>
 
-#include "harness/errors.hpp"
 #include "harness/host/file_reduction.hpp"
 #include "harness/host/result_text.hpp"
-#include "harness/npy_header.hpp"
 #include "redtune/operators.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/files/npy_header.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <deque>
 
-#include "harness/gpu/runtime/cuda.hpp"
+#include "runtime/gpu/cuda.hpp"
 #include "tests/host/calls.hpp"
 #include "tests/kernels/reference.hpp"
 
@@ -17,8 +17,8 @@ class Placed {
  public:
   Placed(const Bytes& bytes, Memory memory, u64 shift_bytes = 0) : pageable_(bytes.size() + shift_bytes + 1) {
     data_ = reinterpret_cast<char*>(pageable_.data());
-    if (memory == Memory::pinned) data_ = (pinned_ = harness::PinnedBuffer(pageable_.size())).data();
-    if (memory == Memory::device) data_ = (device_ = harness::DeviceBuffer(pageable_.size())).data();
+    if (memory == Memory::pinned) data_ = (pinned_ = PinnedBuffer(pageable_.size())).data();
+    if (memory == Memory::device) data_ = (device_ = DeviceBuffer(pageable_.size())).data();
     data_ += shift_bytes;
     if (memory == Memory::device) {
       copy(data_, bytes.data(), bytes.size(), cudaMemcpyHostToDevice);
@@ -30,14 +30,14 @@ class Placed {
   char* data() const { return data_; }
 
   static void copy(void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
-    harness::check(cudaMemcpyAsync(to, from, bytes, kind, nullptr));
-    harness::check(cudaStreamSynchronize(nullptr));
+    check(cudaMemcpyAsync(to, from, bytes, kind, nullptr));
+    check(cudaStreamSynchronize(nullptr));
   }
 
  private:
   Bytes pageable_;
-  harness::PinnedBuffer pinned_;
-  harness::DeviceBuffer device_;
+  PinnedBuffer pinned_;
+  DeviceBuffer device_;
   char* data_;
 };
 
@@ -47,7 +47,7 @@ class HostData : public testing::Test {
     int count = 0;
     if (cudaGetDeviceCount(&count) != cudaSuccess) GTEST_SKIP() << "no GPU";
     cudaDeviceProp properties{};
-    harness::check(cudaGetDeviceProperties(&properties, 0));
+    check(cudaGetDeviceProperties(&properties, 0));
     std::memcpy(gpu_name, properties.name, sizeof gpu_name);
   }
 
@@ -82,7 +82,7 @@ class HostData : public testing::Test {
     const u64 result_bytes = subject_of(calls.op, calls.type).traits.result_bytes;
     output.assign(tests.size() * result_bytes, std::byte{0x7b});
     const Placed results(output, Memory::device);
-    harness::check(calls.batch(arrays, results.data(), workspace));
+    check(calls.batch(arrays, results.data(), workspace));
     Placed::copy(output.data(), results.data(), output.size(), cudaMemcpyDeviceToHost);
     for (size_t i = 0; i < tests.size(); ++i) {
       const std::string fault = mismatch(tests[i], std::span(output).subspan(i * result_bytes, result_bytes));

@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 
 #include "harness/catalog.hpp"
-#include "harness/compile/nvrtc.hpp"
 #include "harness/data/reference.hpp"
 #include "redtune/operators.hpp"
+#include "runtime/compile/nvrtc.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 TEST(Nvrtc, CompilesChunksAndBatches) {
   const auto tree = std::make_shared<const SourceTree>(load_sources(""));
   const auto error = [&](Variant variant, Layout layout, const char* op, Type type, Memory memory) {
-    return compile(variant_unit(tree, variant, layout, op, type, 90, memory, memory == Memory::device)).error;
+    return compile(variant_unit(tree, variant, {op, type, {layout}, memory, memory == Memory::device}, 90))
+        .error;
   };
   EXPECT_EQ(error(Variant::tagged, Layout::whole, "minmax", Type::bf16, Memory::pageable), "");
   EXPECT_EQ(error(Variant::rows_staged, Layout::rows, "norm", Type::u8, Memory::pinned), "");

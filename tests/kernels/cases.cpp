@@ -11,9 +11,9 @@
 
 #include "harness/catalog.hpp"
 #include "harness/data/pattern.hpp"
-#include "harness/dispatch.hpp"
 #include "harness/element_values.hpp"
 #include "redtune/traits.hpp"
+#include "runtime/dispatch.hpp"
 
 namespace redtune::test {
 namespace {
@@ -161,11 +161,10 @@ u64 rounds(u64 usual) {
 const std::vector<Subject>& all_subjects() {
   static const auto subjects = [] {
     std::vector<Subject> all;
-#define REDTUNE_ROW(Name, text, summary)                                   \
-  for (int type = 0; type < static_cast<int>(Type::other); ++type) {       \
-    harness::with_type(static_cast<Type>(type), [&]<class T>(T) {          \
-      all.push_back({text, type_of<T>(), traits_of<Bound<Name, T>, T>()}); \
-    });                                                                    \
+#define REDTUNE_ROW(Name, text, summary)                                                                 \
+  for (int type = 0; type < static_cast<int>(Type::other); ++type) {                                     \
+    with_type(static_cast<Type>(type),                                                                   \
+              [&]<class T>(T) { all.push_back({text, type_of<T>(), traits_of<Bound<Name, T>, T>()}); }); \
   }
     REDTUNE_OPERATORS(REDTUNE_ROW)
 #undef REDTUNE_ROW
@@ -200,8 +199,8 @@ Problem random_problem(Random& random, Layout layout, OperatorTraits traits, u64
 
 Bytes random_input(Random& random, const Subject& subject, Values values, u64 count) {
   const bool additive = subject.op == "sum";
-  return harness::with_type(subject.type,
-                            [&]<class T>(T) { return random_elements<T>(random, values, count, additive); });
+  return with_type(subject.type,
+                   [&]<class T>(T) { return random_elements<T>(random, values, count, additive); });
 }
 
 Case random_case(Random& random, const Subject& subject, const Problem& problem,
@@ -231,14 +230,14 @@ Bytes offset_bytes(const Case& test, u64 skipped) {
 }
 
 Number load_number(Type type, const std::byte* address) {
-  return harness::with_type(type, [&](auto element) -> Number {
+  return with_type(type, [&](auto element) -> Number {
     std::memcpy(static_cast<void*>(&element), address, sizeof(element));
     return harness::value_of_element(element);
   });
 }
 
 std::string describe(const Problem& problem) {
-  std::string layout(harness::name_of(problem.layout));
+  std::string layout(name_of(problem.layout));
   for (u32 i = 0; i < problem.tensor.count; ++i) {
     const Dimension& one = problem.tensor.at[i];
     layout +=
@@ -249,7 +248,7 @@ std::string describe(const Problem& problem) {
 }
 
 std::string describe(const Case& test) {
-  return fmt::format("{} of {} (values of kind {}), {}", test.subject.op, harness::name_of(test.subject.type),
+  return fmt::format("{} of {} (values of kind {}), {}", test.subject.op, name_of(test.subject.type),
                      static_cast<int>(test.values), describe(test.problem));
 }
 

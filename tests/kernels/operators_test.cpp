@@ -5,9 +5,9 @@
 #include <cstring>
 #include <span>
 
-#include "harness/dispatch.hpp"
 #include "redtune/args.hpp"
 #include "redtune/traits.hpp"
+#include "runtime/dispatch.hpp"
 #include "tests/kernels/reference.hpp"
 
 namespace redtune::test {
@@ -68,7 +68,7 @@ Bytes by_running(const Op& op, const Bytes& input, Random& random) {
 std::vector<Bytes> results_of(const Case& test, Random& random) {
   const Bytes& input = test.input;
   const u64 count = test.problem.columns;
-  return harness::with_bound_operator(test.subject.op, test.subject.type, [&]<class T>(auto op, T) {
+  return with_bound_operator(test.subject.op, test.subject.type, [&]<class T>(auto op, T) {
     return std::vector<Bytes>{result_bytes(op, random_tree<T>(op, input, 0, count, random), count),
                               by_running<T>(op, input, random), by_packs<1, T>(op, input),
                               by_packs<4, T>(op, input), by_packs<pack_elements(sizeof(T)), T>(op, input)};

@@ -136,10 +136,10 @@ TEST(DefaultConfig, IsNeverRefused) {
     const Problem problem = any_problem(random);
     const DeviceLimits& device = all_devices[i % std::size(all_devices)];
     const Config usual = default_config(problem, device);
-    const Config config = detail::with_modest_block(usual);
-    SCOPED_TRACE(describe(problem) + "; " + describe(config) + "; sm_" + std::to_string(device.architecture));
     const bool shuffles = problem.layout != Layout::columns;
     const KernelLimits greediest{255, shuffles ? (warp_threads + 8) * problem.traits.state_bytes : 0, 256};
+    const Config config = fitted_to(greediest, usual);
+    SCOPED_TRACE(describe(problem) + "; " + describe(config) + "; sm_" + std::to_string(device.architecture));
     EXPECT_EQ(make_plan(usual, problem, device, {64, greediest.static_shared_bytes}).refusal, "");
     const Plan plan = make_plan(config, problem, device, greediest);
     ASSERT_EQ(plan.refusal, "") << "with a state of " << problem.traits.state_bytes << " bytes";

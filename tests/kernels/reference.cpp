@@ -12,7 +12,6 @@
 namespace redtune::test {
 namespace {
 
-using harness::bytes_of;
 using Numbers = std::vector<Number>;
 
 // One number of an output.

@@ -74,7 +74,7 @@ TEST(View, HasADefaultThatIsNeverRefused) {
     problem.traits = all_subjects()[random.below(all_subjects().size())].traits;
     if (random.one_in(4)) problem.traits.state_bytes = 1 + random.extent(511);
     const DeviceLimits& device = all_devices[round % std::size(all_devices)];
-    const Config config = detail::with_modest_block(default_config(problem, device));
+    const Config config = fitted_to({255, 0, 256}, default_config(problem, device));
     ASSERT_TRUE(is_default(config.variant, problem.layout));
     ASSERT_EQ(make_plan(config, problem, device, {255, 0, 256}).refusal, "") << describe(problem);
   }

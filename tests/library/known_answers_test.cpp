@@ -7,9 +7,9 @@
 
 #include <numeric>
 
-#include "harness/npy.hpp"
 #include "redtune/operators.hpp"
 #include "redtune/traits.hpp"
+#include "runtime/files/npy.hpp"
 #include "tests/library/gpu.hpp"
 
 namespace redtune::test {
@@ -252,7 +252,7 @@ TEST_F(OutsideData, NistMeansAndDeviations) {
               {"PiDigits", 4.5348, 2.86733906028871, 5e-13}};
   for (const auto& set : sets) {
     SCOPED_TRACE(set.name);
-    const std::vector<double> values = harness::read_doubles(folder + "/nist/" + set.name + ".npy");
+    const std::vector<double> values = read_doubles(folder + "/nist/" + set.name + ".npy");
     const Array input(values);
     EXPECT_THAT(in_each_layout<Mean>(input), Each(DoubleNear(set.mean, set.mean * 1e-14)));
     for (const double variance : in_each_layout<Var>(input)) {
@@ -265,7 +265,7 @@ TEST_F(OutsideData, NistMeansAndDeviations) {
 TEST_F(OutsideData, RowsOfSparseMatrices) {
   for (const char* matrix : {"rajat01", "hangGlider_2", "G51", "Pd"}) {
     SCOPED_TRACE(matrix);
-    const std::vector<i64> once = harness::read_offsets(folder + "/row-offsets/" + matrix + ".npy");
+    const std::vector<i64> once = read_offsets(folder + "/row-offsets/" + matrix + ".npy");
     std::vector<u64> offsets{0};
     while (offsets.back() < 500000) {
       for (size_t i = 1; i < once.size(); ++i) offsets.push_back(offsets.back() + once[i] - once[i - 1]);

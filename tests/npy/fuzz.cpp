@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tests/npy/round_trip.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)

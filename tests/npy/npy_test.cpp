@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "harness/errors.hpp"
-#include "harness/npy_header.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/files/npy_header.hpp"
 #include "tests/npy/round_trip.hpp"
 #include "tests/worker/support.hpp"
 

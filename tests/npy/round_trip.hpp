@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "harness/npy.hpp"
+#include "runtime/files/npy.hpp"
 
 namespace redtune::harness {
 

@@ -19,7 +19,7 @@ inline Timing steady(double time_us) {
   return timing_of(samples_us);
 }
 
-inline harness::Device sample_device() {
+inline Device sample_device() {
   return {.name = "Made-up GPU",
           .uuid = "GPU-0",
           .limits = test::device_like(90, 100, 2048, 32, 228),

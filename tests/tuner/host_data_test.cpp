@@ -1,5 +1,5 @@
 // Workloads in host memory, batches and input files, from the flags to the header.
-#include "harness/npy.hpp"
+#include "runtime/files/npy.hpp"
 #include "tests/report/scratch.hpp"
 #include "tests/tuner/support.hpp"
 #include "tuner/output/header.hpp"
@@ -66,7 +66,7 @@ TEST_F(HostFiles, KeepTheirOwnRowsThroughAReportAndAReplay) {
 
 TEST_F(HostFiles, GiveTheTypeAndTheShape) {
   const std::string path =
-      file_with("data.npy", harness::format_npy(Type::i16, {2, 3, 4}, std::array<short, 24>{}.data()));
+      file_with("data.npy", format_npy(Type::i16, {2, 3, 4}, std::array<short, 24>{}.data()));
   const auto name = [&](WorkloadFields fields) {
     fields["input"] = path;
     return workload_name(parse_request(fields).workload);

@@ -86,7 +86,7 @@ TEST_F(Properties, AnyTextIsReadOrRejectedAsBadInput) {
       try {
         parse(text);
         ++accepted;
-      } catch (const harness::InputError& error) {
+      } catch (const InputError& error) {
         EXPECT_STRNE(error.what(), "");
       }
     }
@@ -102,7 +102,7 @@ TEST(Integers, ReadBackAsTheyAreWritten) {
     EXPECT_EQ(parse_integers(fmt::format("{}", fmt::join(numbers, i % 2 == 0 ? "," : " , "))), numbers);
   }
   for (const char* text : {"", "-", "--1", "1,,2", "1.5", "2^63"})
-    EXPECT_THROW(parse_integers(text), harness::InputError) << text;
+    EXPECT_THROW(parse_integers(text), InputError) << text;
 }
 
 TEST(Values, NameWhatIsWrong) {

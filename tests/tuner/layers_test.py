@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 # From the lowest. The library is included as redtune/.
-LAYERS = ["redtune", "harness", "tuner", "bench", "tests"]
+LAYERS = ["redtune", "runtime", "harness", "tuner", "bench", "tests"]
 TUNER = [
     "base",
     "report",
@@ -54,7 +54,7 @@ class Layers(unittest.TestCase):
 
     def test_no_folders_include_one_another(self) -> None:
         """The files at the top of harness/ are in no folder: they are its interface and its shared types."""
-        for top in ("harness", "tuner"):
+        for top in ("runtime", "harness", "tuner"):
             needs: dict[str, dict[str, str]] = {}
             for source, header in includes(top):
                 own, other = str(source.parent), str(header.parent)

@@ -18,7 +18,7 @@ class Resume : public testing::InScratchFolder {
   Report run_until_lost() const {
     Gpu gpu;
     gpu.tamper = [&gpu](const harness::Batch& batch, const harness::Subject&, harness::Outcome&) {
-      if (batch.audit && gpu.problem.columns == 2 << 20) throw harness::CannotMeasure("the node is lost");
+      if (batch.audit && gpu.problem.columns == 2 << 20) throw CannotMeasure("the node is lost");
     };
     return run(gpu);
   }

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
 #include "redtune/plan.hpp"
+#include "runtime/errors.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tuner/search/bench.hpp"
 #include "tuner/search/default_space.hpp"
@@ -32,7 +32,7 @@ double quirk(u64 key) {
 
 }  // namespace
 
-harness::Device device(int index) {
+Device device(int index) {
   return {.name = "Simulated GPU",
           .uuid = "GPU-" + std::to_string(index),
           .limits = test::sm_90,
@@ -45,7 +45,7 @@ harness::Device device(int index) {
 }
 
 double true_time_us(const Config& config, const Problem& problem) {
-  static const harness::Device gpu = device();
+  static const Device gpu = device();
   const Plan plan = make_plan(config, problem, gpu.limits, kernel);
   if (!plan.refusal.empty()) return unlimited;
   if (plan.launches.empty()) return launch_us;
@@ -69,8 +69,7 @@ harness::Prepared Gpu::prepare(const harness::Workload& workload, const std::vec
       harness::problem_of(workload, stressed ? workload.stress.segments : divide_up(elements, mean_length));
   problem.longest_segment = std::min(workload.lengths.max, elements);
   prepared_workloads.push_back(workload);
-  if (read_bytes(problem) > identity.memory_bytes)
-    throw harness::InputError("the workload is too large for this GPU");
+  if (read_bytes(problem) > identity.memory_bytes) throw InputError("the workload is too large for this GPU");
   compiled_ = variants;
   harness::Prepared prepared = {.problem = problem, .peers = {"cub", "thrust"}};
   for (const std::string& name : variants)

@@ -10,7 +10,7 @@
 
 namespace redtune::tuner::simulation {
 
-harness::Device device(int index = 0);
+Device device(int index = 0);
 
 // Without noise. Infinite for a config that cannot take the problem.
 double true_time_us(const Config& config, const Problem& problem);
@@ -27,7 +27,7 @@ class Gpu final : public harness::Measurer {
   }
   std::vector<harness::Outcome> measure(const harness::Batch& batch) override;
 
-  harness::Device identity;
+  Device identity;
   bool noisy = true;
   std::string broken_variant;  // Does not compile.
   // May change each outcome before it is returned.

@@ -6,11 +6,12 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "harness/errors.hpp"
 #include "harness/gpu.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/gpu/devices.hpp"
 #include "tests/tuner/simulated_gpu.hpp"
 
-namespace redtune::harness {
+namespace redtune {
 namespace {
 
 int setting(const char* name, int otherwise) {
@@ -27,7 +28,7 @@ std::vector<Device> list_devices() {
   return devices;
 }
 
-std::unique_ptr<Measurer> open_gpu(const Settings& settings) {
+std::unique_ptr<harness::Measurer> harness::open_gpu(const Settings& settings) {
   if (settings.device >= std::ssize(list_devices())) throw InputError("there is no such device");
   auto gpu = std::make_unique<tuner::simulation::Gpu>(settings.seed, settings.device);
   gpu->tamper = [&batches = gpu->batches, stall = setting("SIMULATED_STALL", 0)](const Batch&, const Subject&,
@@ -39,4 +40,4 @@ std::unique_ptr<Measurer> open_gpu(const Settings& settings) {
   return gpu;
 }
 
-}  // namespace redtune::harness
+}  // namespace redtune

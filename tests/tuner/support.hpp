@@ -7,7 +7,7 @@
 #include <array>
 
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tests/tuner/simulated_gpu.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/run/run.hpp"
@@ -73,7 +73,7 @@ inline double best_true_time_us(const WorkloadResult& result) {
 }
 
 inline auto is_rejected_with(const std::string& words) {
-  return ::testing::ThrowsMessage<harness::InputError>(HasSubstr(words));
+  return ::testing::ThrowsMessage<InputError>(HasSubstr(words));
 }
 
 }  // namespace redtune::tuner

@@ -96,7 +96,7 @@ TEST(OwnCompile, OperatorsInEachLayout) {
     const OperatorSpec spec = tuner::parse_operator_spec(source_path(file), expression);
     const auto tree = tree_with_operator(library, spec);
     EXPECT_EQ(compile(serial_unit(tree, spec, type, 90)).error, "") << expression;
-    EXPECT_EQ(compile(variant_unit(tree, variant, layout, plain_name(expression), type, 90)).error, "")
+    EXPECT_EQ(compile(variant_unit(tree, variant, {plain_name(expression), type, {layout}}, 90)).error, "")
         << expression;
   }
 }

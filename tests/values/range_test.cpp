@@ -5,17 +5,15 @@
 #include <cstring>
 
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
-#include "harness/gpu.hpp"
-#include "harness/gpu/runtime/modules.hpp"
 #include "redtune/defaults.hpp"
 #include "redtune/launch.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/gpu/devices.hpp"
+#include "runtime/gpu/modules.hpp"
 #include "tests/kernels/reference.hpp"
 
 namespace redtune::test {
 namespace {
-
-using harness::check;
 
 struct Build {
   const Subject* subject;
@@ -26,11 +24,11 @@ class WholeRange : public testing::TestWithParam<Build> {
  protected:
   void SetUp() override {
     try {
-      device_ = harness::list_devices().at(0).limits;
-    } catch (const harness::CannotMeasure& error) {
+      device_ = list_devices().at(0).limits;
+    } catch (const CannotMeasure& error) {
       GTEST_SKIP() << error.what();
     }
-    modules_.emplace(std::vector<std::string>{""}, device_);
+    modules_.emplace(device_);
   }
 
   std::string fault(const Case& test) {
@@ -38,7 +36,7 @@ class WholeRange : public testing::TestWithParam<Build> {
     if (output_count(problem) == 0) return {};
     Config config = default_config(problem, device_);
     const Kernels& kernels = kernels_for(config.variant, problem.layout);
-    if (volume(config.block) > kernels.limits.max_block_threads) config = detail::with_modest_block(config);
+    config = fitted_to(kernels.limits, config);
     const Plan sizes = make_plan(config, problem, device_, kernels.limits);
     if (!sizes.refusal.empty()) return sizes.refusal;
 
@@ -66,20 +64,20 @@ class WholeRange : public testing::TestWithParam<Build> {
   const Kernels& kernels_for(Variant variant, Layout layout) {
     if (!loaded_.contains(variant)) {
       const Subject& subject = *GetParam().subject;
-      harness::Unit unit = harness::variant_unit(modules_->tree_for({}, 0), variant, layout, subject.op,
-                                                 subject.type, device_.architecture);
+      Unit unit = variant_unit(sources_, variant, {subject.op, subject.type, {layout}}, device_.architecture);
       unit.kernels.resize(1);
       if (GetParam().fast_math) unit.options.emplace_back("--use_fast_math");
-      loaded_[variant] = harness::load_module(modules_->compile(unit).get(), 1, device_);
+      loaded_[variant] = load_module(modules_->compile(unit).get(), 1, device_);
     }
     if (!loaded_[variant].error.empty()) throw std::runtime_error(loaded_[variant].error);
     return loaded_[variant].kernels;
   }
 
   DeviceLimits device_;
-  std::optional<harness::Modules> modules_;
-  std::map<Variant, harness::Module> loaded_;
-  std::array<harness::DeviceBuffer, 5> memory_;
+  Sources sources_ = std::make_shared<SourceTree>(load_sources(""));
+  std::optional<Modules> modules_;
+  std::map<Variant, Module> loaded_;
+  std::array<DeviceBuffer, 5> memory_;
 };
 
 TEST_P(WholeRange, AgreesWithExactArithmeticInEveryLayout) {
@@ -108,7 +106,7 @@ std::vector<Build> builds() {
 }
 
 std::string name_of(const Build& build) {
-  return build.subject->op + "_" + std::string(harness::name_of(build.subject->type)) +
+  return build.subject->op + "_" + std::string(name_of(build.subject->type)) +
          (build.fast_math ? "_fast_math" : "");
 }
 

@@ -9,8 +9,8 @@
 #include <fstream>
 #include <thread>
 
-#include "harness/errors.hpp"
-#include "harness/heartbeat.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/heartbeat.hpp"
 #include "tuner/worker/serve.hpp"
 
 namespace redtune::harness {

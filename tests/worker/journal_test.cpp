@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tests/worker/support.hpp"
 #include "tuner/storage/files.hpp"
 

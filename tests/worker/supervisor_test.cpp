@@ -7,7 +7,7 @@
 #include <iterator>
 #include <thread>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tests/worker/support.hpp"
 
 namespace redtune::worker_test {

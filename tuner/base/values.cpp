@@ -11,7 +11,6 @@
 
 namespace redtune::tuner {
 
-using harness::InputError;
 using harness::LengthLaw;
 
 namespace {

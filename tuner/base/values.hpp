@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "harness/errors.hpp"
 #include "harness/workload.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::tuner {
 
@@ -45,8 +45,8 @@ template <class Work>
 auto in_context(std::string_view context, Work work) {
   try {
     return work();
-  } catch (const harness::InputError& error) {
-    throw harness::InputError(std::string(context) + ": " + error.what());
+  } catch (const InputError& error) {
+    throw InputError(std::string(context) + ": " + error.what());
   }
 }
 

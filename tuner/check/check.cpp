@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "harness/errors.hpp"
 #include "harness/user/kernel_plan.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/check/check_cases.hpp"
 #include "tuner/check/diagnose.hpp"
 #include "tuner/report/describe.hpp"
@@ -13,7 +13,6 @@
 namespace redtune::tuner {
 namespace {
 
-using harness::InputError;
 using harness::Observation;
 using harness::Probe;
 using harness::Status;

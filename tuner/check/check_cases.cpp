@@ -6,7 +6,7 @@
 #include <random>
 
 #include "harness/data/pattern.hpp"
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/check/diagnose.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/search/kernel_configs.hpp"
@@ -98,7 +98,7 @@ std::vector<Probe> check_cases(const harness::KernelSpec& spec, const Axes& axes
     std::ranges::move(own, std::back_inserter(cases));
   }
   if (cases.empty()) {
-    throw harness::InputError(fmt::format(
+    throw InputError(fmt::format(
         "{}: no launch is legal on any size that was tried (--shape adds one); on 65536 elements, {}: {}",
         spec.file, describe(configs.front()),
         harness::plan_kernel(spec, configs.front(), {1, 65536, 65536}, device).refusal));

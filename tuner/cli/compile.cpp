@@ -3,9 +3,9 @@
 
 #include <csignal>
 
-#include "harness/compile/cache.hpp"
 #include "harness/compile/own_units.hpp"
-#include "harness/errors.hpp"
+#include "runtime/compile/cache.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/input/spec_file.hpp"
 #include "tuner/search/precompile.hpp"
@@ -24,15 +24,14 @@ class Compile {
 
   [[nodiscard]] int run() const {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    const std::filesystem::path folder = harness::default_cache_folder();
+    const std::filesystem::path folder = default_cache_folder();
     if (folder.empty()) return 0;
     try {
       const harness::KernelSource source(tuner::read_kernel_file(file_).spec);
-      for (const std::string& text : definitions_)
-        harness::compile_cached(source.unit(text, architecture_), folder);
-    } catch (const harness::InputError&) {
+      for (const std::string& text : definitions_) compile_cached(source.unit(text, architecture_), folder);
+    } catch (const InputError&) {
       return 2;  // The worker will say it, once.
-    } catch (const harness::CannotMeasure&) {
+    } catch (const CannotMeasure&) {
       return 3;
     }
     return 0;

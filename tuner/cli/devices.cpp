@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/gpu.hpp"
+#include "runtime/gpu/devices.hpp"
 #include "tuner/cli/command.hpp"
 
 namespace redtune::cli {
@@ -13,7 +13,7 @@ struct Devices {
   explicit Devices(CLI::App& app) { app.add_flag("--json", json, "Print JSON"); }
 
   [[nodiscard]] int run() const {
-    fmt::print("{}", (json ? tuner::render_devices_json : tuner::render_devices)(harness::list_devices()));
+    fmt::print("{}", (json ? tuner::render_devices_json : tuner::render_devices)(list_devices()));
     return 0;
   }
 

@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
-#include "harness/compile/sources.hpp"
-#include "harness/errors.hpp"
+#include "runtime/compile/sources.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/base/text.hpp"
 #include "tuner/base/values.hpp"
 #include "tuner/cli/command.hpp"
@@ -32,7 +32,7 @@ double parse_microseconds(Text text) {
   double value = -1;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
   if (parsed.ptr == text.data() + text.size() && std::isfinite(value) && value >= 0) return value;
-  throw harness::InputError(
+  throw InputError(
       fmt::format("{} is not a number of microseconds, such as 0 or 0.4", tuner::in_quotes(text)));
 }
 
@@ -107,7 +107,7 @@ class Gate {
     if (outputs_.empty()) return files;
     const auto add = [&files](const auto& more) { files.insert(files.end(), more.begin(), more.end()); };
     const gate::GpuSetup setup = setup_for(baseline);
-    for (Text folder : setup.settings.kernel_dirs) add(harness::load_sources(folder).files);
+    for (Text folder : setup.settings.kernel_dirs) add(load_sources(folder).files);
     for (const tuner::WorkloadResult& result : baseline.report.workloads)
       add(tuner::identity_of(result.workload).files());
     return files;
@@ -130,7 +130,7 @@ class Gate {
     for (const Output& output : outputs_)
       tuner::write_file_atomically(output.file.path, output.render(findings));
     if (const auto obstacle = gate::common_obstacle(findings))
-      throw harness::CannotMeasure(tuner::printable(*obstacle));
+      throw CannotMeasure(tuner::printable(*obstacle));
     fmt::print("{}", gate::render_table(findings));
     return gate::exit_status(findings);
   }

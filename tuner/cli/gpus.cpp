@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "harness/gpu.hpp"
+#include "runtime/gpu/devices.hpp"
 #include "tuner/search/replay.hpp"
 #include "tuner/worker/supervisor.hpp"
 
@@ -26,7 +26,7 @@ void die_with_advice(int signal) {
 
 Gpus::Gpus(harness::Settings settings, bool all_devices) {
   const int first = all_devices ? 0 : settings.device;
-  const size_t count = all_devices ? harness::list_devices().size() : 1;
+  const size_t count = all_devices ? list_devices().size() : 1;
   for (size_t i = 0; i < count; ++i) {
     settings.device = first + static_cast<int>(i);
     sources_.push_back(tuner::open_worker(settings));

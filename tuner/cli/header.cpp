@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/storage/completeness.hpp"
@@ -33,7 +33,7 @@ class Header {
     }
     const std::string text = tuner::render_header(reports, namespace_);
     if (const std::string gaps = tuner::gaps_in(reports); !gaps.empty() && !partial_) {
-      throw harness::InputError(
+      throw InputError(
           fmt::format("the header would be incomplete: {}; --partial writes it all the same", gaps));
     }
     tuner::write_file_atomically(output_, text);

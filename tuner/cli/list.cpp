@@ -12,8 +12,8 @@ namespace {
 
 std::string layouts_of(const VariantInfo& variant) {
   std::vector<std::string_view> names;
-  for (size_t layout = 0; layout < harness::layout_names.size(); ++layout) {
-    if (serves(variant, static_cast<Layout>(layout))) names.push_back(harness::layout_names.at(layout));
+  for (size_t layout = 0; layout < layout_names.size(); ++layout) {
+    if (serves(variant, static_cast<Layout>(layout))) names.push_back(layout_names.at(layout));
   }
   return fmt::format("{}", fmt::join(names, ", "));
 }
@@ -28,12 +28,12 @@ struct List {
                                     fmt::format("sm_{}", variant.min_architecture), variant.summary});
     }
     tuner::Sheet operators = {"Operators", {{{"name"}, {"in C++"}, {"result"}}, {}}};
-    for (const harness::OperatorInfo& op : harness::operators()) {
+    for (const OperatorInfo& op : built_in_operators()) {
       operators.table.rows.push_back(
           {std::string(op.name), fmt::format("redtune::{}", op.type_name), std::string(op.summary)});
     }
     fmt::print("{}\n{}\nTypes: {}\nLayouts: {}\n", tuner::as_text(kernels), tuner::as_text(operators),
-               fmt::join(harness::type_names, " "), fmt::join(harness::layout_names, " "));
+               fmt::join(type_names, " "), fmt::join(layout_names, " "));
     return 0;
   }
 };

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <span>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/built_in.hpp"
 #include "tuner/cli/command.hpp"
 
@@ -81,7 +81,7 @@ int main(int argc, char** argv) {
   using namespace redtune;
   try {
     return cli::run(argc, argv);
-  } catch (const harness::InputError& error) {
+  } catch (const InputError& error) {
     return cli::fail(cli::bad_input, error.what());
   } catch (
       const std::exception& error) {  // CannotMeasure, or the system failed us. Never 1: that is a verdict.

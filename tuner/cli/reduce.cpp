@@ -24,17 +24,15 @@ class Reduce {
         ->type_name("FILE");
     add_flag_value(app, "--op", "OP", "The operator; 'redtune list' names them (default sum)",
                    [this](Text text) { request_.op = tuner::parse_operator(text); });
-    add_flag_value(app, "--layout", "LAYOUT",
-                   "whole, rows (over the last axis), columns (over the first) or segments",
-                   [this](Text text) {
-                     layout_ = static_cast<Layout>(tuner::parse_choice(text, harness::layout_names));
-                   });
+    add_flag_value(
+        app, "--layout", "LAYOUT", "whole, rows (over the last axis), columns (over the first) or segments",
+        [this](Text text) { layout_ = static_cast<Layout>(tuner::parse_choice(text, layout_names)); });
     add_flag_value(app, "--axes", "LIST", "The axes to reduce, as NumPy's axis: 0,-1",
                    [this](Text text) { request_.axes = tuner::parse_integers(text); });
     app.add_option("--offsets", request_.offsets_path, "The n + 1 offsets of n segments")
         ->type_name("FILE.npy");
     add_flag_value(app, "--type", "TYPE", "The element type of a raw file, or bf16", [this](Text text) {
-      request_.type = static_cast<Type>(tuner::parse_choice(text, harness::type_names));
+      request_.type = static_cast<Type>(tuner::parse_choice(text, type_names));
     });
     app.add_flag("--json", json_, R"(Print {"result": [...]})");
     app.add_option("-o,--output", output_, "Write the results as .npy, and print them only with --json")

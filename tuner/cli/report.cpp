@@ -38,8 +38,7 @@ std::string joined(Reports& reports) {
 }
 
 std::string single_json(Reports& reports) {
-  if (reports.size() > 1)
-    throw harness::InputError("--format json takes one report; 'redtune merge' joins several");
+  if (reports.size() > 1) throw InputError("--format json takes one report; 'redtune merge' joins several");
   return tuner::render_report(reports.front());
 }
 
@@ -112,9 +111,8 @@ class ReportCommand {
     if (implied != formats.end()) return *implied;
     std::set<std::string_view> known;
     for (const Format& format : formats) known.insert(format.extension);
-    throw harness::InputError(
-        fmt::format("-o: no format has the extension {}; use one of {}, or give --format",
-                    tuner::in_quotes(extension), fmt::join(known, ", ")));
+    throw InputError(fmt::format("-o: no format has the extension {}; use one of {}, or give --format",
+                                 tuner::in_quotes(extension), fmt::join(known, ", ")));
   }
 
   std::vector<std::string> files_;

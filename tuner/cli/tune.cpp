@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "harness/compile/cache.hpp"
-#include "harness/compile/toolkit.hpp"
-#include "harness/npy.hpp"
+#include "runtime/compile/cache.hpp"
+#include "runtime/compile/toolkit.hpp"
+#include "runtime/files/npy.hpp"
 #include "tuner/base/values.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
@@ -22,7 +22,6 @@
 namespace redtune::cli {
 namespace {
 
-using harness::InputError;
 using Text = const std::string&;
 
 tuner::Shard parse_shard(Text text) {
@@ -33,7 +32,7 @@ tuner::Shard parse_shard(Text text) {
 }
 
 // Whether a report holds all that this command would measure on this GPU.
-bool is_current(const tuner::Report& report, const tuner::Job& job, const harness::Device& device) {
+bool is_current(const tuner::Report& report, const tuner::Job& job, const Device& device) {
   return report.shard && report.shard->run_hash == job.identity->whole && report.device.name == device.name &&
          report.environment.command == command_line() && tuner::trouble_of(report) == tuner::Trouble::none;
 }
@@ -148,8 +147,8 @@ class Tune {
       job.identity = tuner::identify(job, tuner::origin_of(*recording));
       files = {*replay_};
     } else {
-      const harness::SourceTree tree = harness::load_sources(job.settings.kernel_dirs.front());
-      job.identity = tuner::identify(job, {harness::toolchain_of(tree), harness::toolkit_folders()});
+      const SourceTree tree = load_sources(job.settings.kernel_dirs.front());
+      job.identity = tuner::identify(job, {toolchain_of(tree), toolkit_folders()});
       files = tree.files;
     }
     files.push_back(workload_.suite_file());
@@ -174,7 +173,7 @@ class Tune {
       const harness::Workload& workload = request.workload;
       // Without an input, only their lengths are used.
       const u64 reach = workload.input_file.empty() ? tuner::max_elements : workload.shape.back();
-      if (!workload.offsets_file.empty()) harness::read_offsets(workload.offsets_file, reach);
+      if (!workload.offsets_file.empty()) read_offsets(workload.offsets_file, reach);
     }
   }
 

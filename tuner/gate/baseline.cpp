@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/base/statistics.hpp"
 #include "tuner/base/text.hpp"
 #include "tuner/report/describe.hpp"
@@ -14,8 +14,6 @@
 
 namespace redtune::tuner::gate {
 namespace {
-
-using harness::CannotMeasure;
 
 std::vector<double> share_of(const Timing& timing, u32 process, u32 processes) {
   const auto count = static_cast<std::ptrdiff_t>(timing.samples_us.size() / processes);
@@ -63,7 +61,7 @@ void check_consistent(const Baseline& baseline) {
             ? inconsistency(result)
             : fmt::format("name is \"{}\", as is an earlier one", printable(result.name));
     if (fault.empty()) continue;
-    throw harness::InputError(fmt::format("{}: workloads[{}].{}", baseline.file, index, fault));
+    throw InputError(fmt::format("{}: workloads[{}].{}", baseline.file, index, fault));
   }
 }
 
@@ -74,8 +72,8 @@ void require_measured(const Baseline& baseline) {
   if (baseline.report.workloads.empty()) throw CannotMeasure(baseline.file + " has no workloads");
 }
 
-void require_comparable(const Baseline& baseline, const harness::Device& device, bool warm_cache) {
-  const auto describe = [](const harness::Device& gpu) {
+void require_comparable(const Baseline& baseline, const Device& device, bool warm_cache) {
+  const auto describe = [](const Device& gpu) {
     return fmt::format("{} with {} multiprocessors", printable(gpu.name), gpu.limits.multiprocessors);
   };
   if (describe(baseline.report.device) != describe(device)) {
@@ -88,7 +86,7 @@ void require_comparable(const Baseline& baseline, const harness::Device& device,
   }
 }
 
-void note_card(const Baseline& baseline, const harness::Device& device, Findings& findings) {
+void note_card(const Baseline& baseline, const Device& device, Findings& findings) {
   if (baseline.report.device.uuid == device.uuid || findings.rules.other_card) return;
   findings.rules.other_card = true;
   findings.notes.push_back(fmt::format("The card was {} and is now {}. Only --against is exact across cards.",

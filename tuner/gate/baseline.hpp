@@ -21,10 +21,10 @@ void check_consistent(const Baseline& baseline);
 void require_measured(const Baseline& baseline);
 
 // Throws CannotMeasure unless times taken on `device` can be compared with the baseline's.
-void require_comparable(const Baseline& baseline, const harness::Device& device, bool warm_cache);
+void require_comparable(const Baseline& baseline, const Device& device, bool warm_cache);
 
 // Tells the rules and the reader if `device` is not the baseline's own card.
-void note_card(const Baseline& baseline, const harness::Device& device, Findings& findings);
+void note_card(const Baseline& baseline, const Device& device, Findings& findings);
 
 // The winner's samples, with the empty kernel's as their control. None if there is no winner.
 std::vector<Run> runs_of(const WorkloadResult& result);

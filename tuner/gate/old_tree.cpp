@@ -5,14 +5,13 @@
 
 #include <fmt/core.h>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/input/spec_file.hpp"
 
 namespace redtune::tuner::gate {
 namespace {
 
 namespace fs = std::filesystem;
-using harness::InputError;
 
 bool is_same(const fs::path& one, const fs::path& other) {
   std::error_code absent;

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/gate/floor_shift.hpp"
 #include "tuner/gate/subjects.hpp"
 #include "tuner/report/disturbance.hpp"
@@ -67,7 +67,7 @@ void Session::run(const Schedule& schedule, const Take& take) {
                        schedule.max_disturbed, take))
         break;
     }
-  } catch (const harness::CannotMeasure& error) {
+  } catch (const CannotMeasure& error) {
     for (Job* job : open_jobs()) findings_.workloads[job->index].judgement = {.cause = error.what()};
   }
   for (const Job* job : open_jobs()) {
@@ -145,7 +145,7 @@ std::optional<Session::Sampled> Session::sample(harness::Measurer& measurer, Job
     problem = measurer.prepare(stored.workload, variants_of(job.subjects)).problem;
     sampled.outcomes = measurer.measure(batch);
     failure = failure_of(sampled.outcomes, paired);
-  } catch (const harness::InputError& error) {
+  } catch (const InputError& error) {
     failure = {.cause = error.what()};
   }
   if (failure) {

@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/gate/benchmark_file.hpp"
 #include "tuner/output/benchmark_cases.hpp"
 #include "tuner/report/describe.hpp"
@@ -15,8 +15,6 @@
 
 namespace redtune::tuner::gate {
 namespace {
-
-using harness::CannotMeasure;
 
 // Each file is one process of a benchmark that we know nothing about. What makes its repetitions differ
 // tends to make its processes differ too.
@@ -192,8 +190,7 @@ Baseline read_baseline(const std::string& file) {
   CandidateLists lists;
   const nlohmann::json document = read_document(file, lists);
   if (is_benchmark_file(document)) {
-    throw harness::InputError(file +
-                              " is Google Benchmark JSON, which needs a second such file as --candidate");
+    throw InputError(file + " is Google Benchmark JSON, which needs a second such file as --candidate");
   }
   return baseline_from(document, file, std::move(lists));
 }
@@ -206,7 +203,7 @@ Findings compare_files(const std::string& baseline_file, const std::string& cand
   const nlohmann::json after = read_document(candidate_file, new_lists);
   if (is_benchmark_file(before) != is_benchmark_file(after)) {
     const bool first = is_benchmark_file(before);
-    throw harness::InputError(
+    throw InputError(
         fmt::format("{}: benchmarks is missing, so it cannot be compared with the Google "
                     "Benchmark JSON in {}; 'redtune report --format gbench' converts a report",
                     first ? candidate_file : baseline_file, first ? baseline_file : candidate_file));

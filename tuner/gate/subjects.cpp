@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
+#include "runtime/calls.hpp"
 
 namespace redtune::tuner::gate {
 
@@ -14,7 +14,7 @@ std::vector<NamedSubject> comparisons_of(const WorkloadResult& result, const Dev
   if (result.library_default) {
     comparisons.push_back({"default",
                            {.candidate = harness::candidate_of(
-                                harness::default_config_for(result.workload, result.problem, limits)),
+                                default_config(reduction_of(result.workload, result.problem), limits)),
                             .is_default = true}});
   }
   for (const auto& [peer, timing] : result.peers)

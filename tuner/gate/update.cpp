@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/gate/subjects.hpp"
 #include "tuner/report/disturbance.hpp"
 #include "tuner/report/metrics.hpp"
@@ -39,8 +39,8 @@ void add_process(WorkloadResult& result, const Job& job, const std::vector<Outco
   for (size_t i = 0; i < job.subjects.size(); ++i) {
     const Outcome& outcome = outcomes.at(i);
     if (outcome.status != harness::Status::ok) {
-      throw harness::CannotMeasure(fmt::format("the floor, the default or a peer of {} cannot be timed: {}",
-                                               result.name, outcome.reason));
+      throw CannotMeasure(fmt::format("the floor, the default or a peer of {} cannot be timed: {}",
+                                      result.name, outcome.reason));
     }
     Timing& timing = timing_for(job.subjects[i], result);
     if (processes == 1) timing.samples_us.clear();

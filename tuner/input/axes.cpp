@@ -42,7 +42,7 @@ Variant parse_variant(std::string_view text) {
 Dim3 parse_block(std::string_view text) {
   std::vector<std::string> extents = split(text, "x");
   if (extents.size() > 3) {
-    throw harness::InputError(
+    throw InputError(
         fmt::format("{} has {} dimensions; a block has at most 3", in_quotes(text), extents.size()));
   }
   extents.resize(3, "1");
@@ -86,7 +86,7 @@ Config parse_config(std::string_view text) {
   std::vector<std::string> words = split(text, " ");
   std::erase(words, "");
   const auto malformed = [] {
-    return harness::InputError("expected VARIANT block B grid G [smem N] [streams N] [chunk N]");
+    return InputError("expected VARIANT block B grid G [smem N] [streams N] [chunk N]");
   };
   return in_context(in_quotes(text), [&] {
     if (words.size() % 2 == 0) throw malformed();

@@ -11,7 +11,6 @@
 
 namespace redtune::tuner {
 
-using harness::InputError;
 using nlohmann::json;
 
 std::map<std::string, const json*> members(const json& object, std::span<const std::string_view> known) {

@@ -14,7 +14,6 @@
 
 namespace redtune::tuner {
 
-using harness::InputError;
 using harness::Workload;
 
 namespace {
@@ -48,7 +47,7 @@ void check_tensor_keys(const WorkloadFields& fields, Layout layout) {
     return;
   }
   if (layout != Layout::tensor)
-    throw InputError(fmt::format("axes is for layout tensor, not {}", harness::name_of(layout)));
+    throw InputError(fmt::format("axes is for layout tensor, not {}", name_of(layout)));
   for (const char* key : {"pitch", "lengths", "offsets", "offset-type", "longest", "batch", "kernel"}) {
     if (fields.contains(key)) throw InputError(fmt::format("axes and {} do not go together", key));
   }
@@ -59,14 +58,13 @@ void check_tensor_keys(const WorkloadFields& fields, Layout layout) {
 void check_tensor(const Request& request) {
   if (request.range) throw InputError("axes takes one shape, not a range; a suite can list several");
   if (request.workload.memory != Memory::device)
-    throw InputError(
-        fmt::format("axes needs memory device, not {}", harness::name_of(request.workload.memory)));
+    throw InputError(fmt::format("axes needs memory device, not {}", name_of(request.workload.memory)));
   if (const std::string flaw = flaw_in(harness::view_of(request.workload)); !flaw.empty())
     throw InputError(flaw);
 }
 
 void check_shape(const Workload& workload) {
-  const std::string_view layout = harness::name_of(workload.layout);
+  const std::string_view layout = name_of(workload.layout);
   const bool has_rows = workload.shape.size() == 2;
   if (!has_rows && (workload.layout == Layout::rows || workload.layout == Layout::columns)) {
     throw InputError(
@@ -98,7 +96,7 @@ void check_segments(const Workload& workload) {
   if (workload.layout != Layout::segments) {
     if (!has_law && !has_file && workload.offset_bytes == 0 && workload.longest == 0) return;
     throw InputError(fmt::format("lengths, offsets, longest and offset-type are for layout segments, not {}",
-                                 harness::name_of(workload.layout)));
+                                 name_of(workload.layout)));
   }
   if (has_law == has_file) throw InputError("layout segments needs either lengths or offsets, and not both");
   if (constexpr u64 limit = std::numeric_limits<int>::max();
@@ -107,20 +105,19 @@ void check_segments(const Workload& workload) {
   }
   if (workload.longest == 0) return;
   const u64 longest =
-      has_law ? workload.lengths.max : harness::longest_segment(harness::read_offsets(workload.offsets_file));
+      has_law ? workload.lengths.max : harness::longest_segment(read_offsets(workload.offsets_file));
   harness::check_promise(workload, std::min(longest, workload.shape[0]));
 }
 
 // The file gives what the other fields leave open.
 void take_input(const std::string& path, bool has_type, Workload& workload) {
-  const harness::FileArray array =
-      harness::open_array(path, has_type ? std::optional(workload.type) : std::nullopt);
+  const FileArray array = open_array(path, has_type ? std::optional(workload.type) : std::nullopt);
   workload.input_file = path;
   workload.type = array.type;
   if (workload.shape.empty())
     workload.shape =
         workload.layout == Layout::tensor ? array.shape : harness::shape_for(array, workload.layout);
-  const u64 elements = harness::element_count(array);
+  const u64 elements = element_count(array);
   if (elements == 0) throw InputError(fmt::format("{}: it holds no elements to time", path));
   u64 rest = elements;  // Dividing cannot overflow, as the extents' product could.
   for (const u64 extent : workload.shape) rest = extent != 0 && rest % extent == 0 ? rest / extent : 0;
@@ -155,7 +152,7 @@ void check_source(const Request& request) {
 
 std::string parse_operator(std::string_view text) {
   std::vector<std::string_view> names;
-  for (const harness::OperatorInfo& op : harness::operators()) names.push_back(op.name);
+  for (const OperatorInfo& op : built_in_operators()) names.push_back(op.name);
   return std::string(names[parse_choice(text, names)]);
 }
 
@@ -169,8 +166,7 @@ Request parse_request(const WorkloadFields& fields) {
   };
   if (fields.contains("lengths") || fields.contains("offsets")) workload.layout = Layout::segments;
   if (fields.contains("axes")) workload.layout = Layout::tensor;
-  read("layout",
-       [&](Text text) { workload.layout = static_cast<Layout>(parse_choice(text, harness::layout_names)); });
+  read("layout", [&](Text text) { workload.layout = static_cast<Layout>(parse_choice(text, layout_names)); });
   check_tensor_keys(fields, workload.layout);
   if (fields.contains("kernel")) {
     KernelFile file = read_kernel_file(fields.at("kernel"));
@@ -185,8 +181,7 @@ Request parse_request(const WorkloadFields& fields) {
     workload.op = harness::plain_name(workload.own_operator->expression);
   });
   if (!workload.own_operator) read("op", [&](Text text) { workload.op = parse_operator(text); });
-  read("type",
-       [&](Text text) { workload.type = static_cast<Type>(parse_choice(text, harness::type_names)); });
+  read("type", [&](Text text) { workload.type = static_cast<Type>(parse_choice(text, type_names)); });
   read("shape", [&](Text text) { parse_shape(text, request); });
   read("axes", [&](Text text) { workload.axes = parse_integers(text); });
   read("strides", [&](Text text) { workload.strides = parse_integers(text); });
@@ -195,16 +190,15 @@ Request parse_request(const WorkloadFields& fields) {
   read("offset-type", [&](Text text) { workload.offset_bytes = 4U << parse_choice(text, offset_types); });
   read("longest", [&](Text text) { workload.longest = parse_count(text, {1, max_elements}); });
   read("pitch", [&](Text text) { workload.pitch = parse_count(text, {0, max_elements}); });
-  read("memory",
-       [&](Text text) { workload.memory = static_cast<Memory>(parse_choice(text, harness::memory_names)); });
+  read("memory", [&](Text text) { workload.memory = static_cast<Memory>(parse_choice(text, memory_names)); });
   read("batch", [&](Text text) { workload.batch = static_cast<u32>(parse_count(text, {1, max_batch})); });
   read("input", [&](Text text) { take_input(text, fields.contains("type"), workload); });
   read("misalign", [&](Text text) {
-    const u64 most = boundary_bytes / harness::bytes_of(workload.type) - 1;
+    const u64 most = boundary_bytes / bytes_of(workload.type) - 1;
     workload.misalign = static_cast<u32>(parse_count(text, {0, most}));
   });
   if (workload.shape.empty() && !workload.offsets_file.empty()) {
-    const std::vector<i64> offsets = harness::read_offsets(workload.offsets_file, max_elements);
+    const std::vector<i64> offsets = read_offsets(workload.offsets_file, max_elements);
     workload.shape = {static_cast<u64>(offsets.back() - offsets.front())};
   }
   if (workload.shape.empty())
@@ -225,8 +219,8 @@ Request parse_request(const WorkloadFields& fields) {
 }
 
 std::string workload_name(const Workload& workload) {
-  std::string name = fmt::format("{}/{}/{}/{}", harness::name_of(workload.layout), workload.op,
-                                 harness::name_of(workload.type), fmt::join(workload.shape, "x"));
+  std::string name = fmt::format("{}/{}/{}/{}", name_of(workload.layout), workload.op, name_of(workload.type),
+                                 fmt::join(workload.shape, "x"));
   if (workload.layout == Layout::tensor) name += fmt::format("/axes={}", fmt::join(workload.axes, ","));
   if (!workload.strides.empty()) name += fmt::format("/strides={}", fmt::join(workload.strides, ","));
   if (const std::string law = length_law_text(workload.lengths); !law.empty()) name += "/" + law;
@@ -237,7 +231,7 @@ std::string workload_name(const Workload& workload) {
   if (workload.longest != 0) name += fmt::format("/longest={}", workload.longest);
   if (workload.pitch != 0) name += fmt::format("/pitch={}", workload.pitch);
   if (workload.misalign != 0) name += fmt::format("/misalign={}", workload.misalign);
-  if (workload.memory != Memory::device) name += fmt::format("/{}", harness::name_of(workload.memory));
+  if (workload.memory != Memory::device) name += fmt::format("/{}", name_of(workload.memory));
   if (workload.batch != 0) name += fmt::format("/batch={}", workload.batch);
   if (!workload.input_file.empty())
     name += "/input=" + std::filesystem::path(workload.input_file).filename().string();

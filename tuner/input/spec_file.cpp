@@ -15,7 +15,6 @@
 
 namespace redtune::tuner {
 
-using harness::InputError;
 using harness::KernelFinish;
 using harness::KernelSpec;
 using harness::Role;
@@ -146,7 +145,7 @@ KernelFile parse_kernel_file(const json& document, const std::string& path) {
       throw InputError(in_quotes(spec.kernel) + " is not a name such as sum or reduce<float, BLOCK>");
   });
   read("op", [&](Value value) { spec.op = operators.at(choice(value, operators)); });
-  read("type", [&](Value value) { spec.type = static_cast<Type>(choice(value, harness::type_names)); });
+  read("type", [&](Value value) { spec.type = static_cast<Type>(choice(value, type_names)); });
   read("finish",
        [&](Value value) { spec.finish = static_cast<KernelFinish>(choice(value, harness::finish_names)); });
   read("arguments", [&](Value value) { spec.arguments = read_arguments(value); });
@@ -175,9 +174,8 @@ KernelFile read_kernel_file(const std::string& path) {
 void check_fits(const KernelSpec& spec, const harness::Workload& workload) {
   in_context(spec.file, [&] {
     if (workload.op != spec.op || workload.type != spec.type) {
-      throw InputError(fmt::format("the kernel is a {} of {}, not a {} of {}", spec.op,
-                                   harness::name_of(spec.type), workload.op,
-                                   harness::name_of(workload.type)));
+      throw InputError(fmt::format("the kernel is a {} of {}, not a {} of {}", spec.op, name_of(spec.type),
+                                   workload.op, name_of(workload.type)));
     }
     if (workload.layout != Layout::whole) throw InputError("a kernel of your own must have the layout whole");
     if (workload.pitch != 0 && !harness::takes_pitch(spec)) throw InputError("no argument takes the pitch");
@@ -206,7 +204,7 @@ harness::OperatorSpec parse_operator_spec(const std::string& file, const std::st
   const std::string name = harness::plain_name(text);
   if (!is_identifier(name) || text.find_first_of("#;\\\"") != std::string::npos)
     throw InputError(in_quotes(text) + " is not an operator such as LogSumExp or CountEqual<int>{3}");
-  if (std::ranges::count(harness::operators(), name, &harness::OperatorInfo::name) > 0)
+  if (std::ranges::count(built_in_operators(), name, &OperatorInfo::name) > 0)
     throw InputError(fmt::format("{} is the name of a built-in operator", name));
   return {existing({}, file, fs::file_type::regular), text};
 }

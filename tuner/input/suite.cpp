@@ -14,7 +14,6 @@
 
 namespace redtune::tuner {
 
-using harness::InputError;
 using nlohmann::json;
 
 namespace {

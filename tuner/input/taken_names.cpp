@@ -5,7 +5,7 @@
 
 #include <regex>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/base/values.hpp"
 
 namespace redtune::tuner {
@@ -52,14 +52,14 @@ std::string_view objection_to(const std::string& name, bool is_outermost) {
 
 void check_not_taken(const std::string& name_space) {
   if (constexpr size_t longest = 1000; name_space.size() > longest)
-    throw harness::InputError(fmt::format("it is longer than the limit of {} characters", longest));
+    throw InputError(fmt::format("it is longer than the limit of {} characters", longest));
   bool is_outermost = true;
   const std::regex separator(" *:: *");
   for (std::sregex_token_iterator part(name_space.begin(), name_space.end(), separator, -1), end; part != end;
        ++part) {
     const std::string name = *part;
     if (const std::string_view objection = objection_to(name, is_outermost); !objection.empty()) {
-      throw harness::InputError(
+      throw InputError(
           fmt::format("{} is {}; choose a name such as tuned or app::tuned", in_quotes(name), objection));
     }
     is_outermost = false;

@@ -17,8 +17,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/errors.hpp"
 #include "redtune/config.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::tuner::json {
 
@@ -26,7 +26,7 @@ using Input = nlohmann::json;
 using Output = nlohmann::ordered_json;
 
 // Gains a step of its path at each level that it passes, so that reading good input builds no strings.
-struct FieldError : harness::InputError {
+struct FieldError : InputError {
   FieldError(std::string path, std::string complaint);
   std::string path;  // .workloads[2].best.time_us
   std::string complaint;
@@ -52,7 +52,7 @@ auto within_file(const std::string& file, const auto& action) {
   try {
     return action();
   } catch (const FieldError& error) {
-    throw harness::InputError(fmt::format("{}: {}", file, error.what()));
+    throw InputError(fmt::format("{}: {}", file, error.what()));
   }
 }
 

@@ -25,7 +25,7 @@ void fields(auto& io, DeviceLimits& limits) {
   io("cluster_launch", limits.cluster_launch);
 }
 
-void fields(auto& io, harness::Device& device) {
+void fields(auto& io, Device& device) {
   io("name", device.name);
   io("peak_gb_per_s", device.peak_gb_per_s);
   io("uuid", device.uuid);
@@ -49,7 +49,7 @@ void fields(auto& io, harness::KernelSpec& spec) {
   io("include", spec.include);
   io("kernel", spec.kernel);
   io("op", spec.op);
-  io("type", Named{spec.type, harness::type_names});
+  io("type", Named{spec.type, type_names});
   io("arguments", spec.arguments);
   io("finish", Named{spec.finish, harness::finish_names});
   io("elements_per_block", spec.elements_per_block);
@@ -66,9 +66,9 @@ void fields(auto& io, harness::OperatorSpec& spec) {
 }
 
 void fields(auto& io, harness::Workload& workload) {
-  io("layout", Named{workload.layout, harness::layout_names});
+  io("layout", Named{workload.layout, layout_names});
   io("op", workload.op);
-  io("type", Named{workload.type, harness::type_names});
+  io("type", Named{workload.type, type_names});
   io("shape", workload.shape);
   io.optional("axes", workload.axes, workload.layout == Layout::tensor);
   io.optional("strides", workload.strides, !workload.strides.empty());
@@ -80,14 +80,14 @@ void fields(auto& io, harness::Workload& workload) {
   io.optional("longest", workload.longest, workload.longest != 0);
   io.optional("kernel", workload.kernel, workload.kernel.has_value());
   io.optional("operator", workload.own_operator, workload.own_operator.has_value());
-  io.optional("memory", Named{workload.memory, harness::memory_names}, workload.memory != Memory::device);
+  io.optional("memory", Named{workload.memory, memory_names}, workload.memory != Memory::device);
   io.optional("batch", workload.batch, workload.batch != 0);
   io.optional("input_file", workload.input_file, !workload.input_file.empty());
 }
 
 // Problem::tensor is not stored: it follows from the workload.
 void fields(auto& io, Problem& problem) {
-  io("layout", Named{problem.layout, harness::layout_names});
+  io("layout", Named{problem.layout, layout_names});
   io("rows", problem.rows);
   io("columns", problem.columns);
   io("pitch", problem.pitch);

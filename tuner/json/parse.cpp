@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/base/values.hpp"
 
 namespace redtune::tuner::json {
@@ -33,8 +33,7 @@ class Builder {
     const auto [member, is_new] = open_.back()->emplace(name, nullptr);
     // Google Benchmark repeats a key when a counter has the name of one of its own.
     if (!is_new && (open_.size() == 1 || top_key_ != "benchmarks"))
-      throw harness::InputError(
-          fmt::format("{}: the key {} is given twice{}", file_, in_quotes(name), place()));
+      throw InputError(fmt::format("{}: the key {} is given twice{}", file_, in_quotes(name), place()));
     next_ = &member.value();
     return true;
   }
@@ -47,7 +46,7 @@ class Builder {
   // The library's message starts with its own error code, and may quote a token of any length.
   bool parse_error(size_t /*position*/, const std::string& /*token*/, const Json::exception& error) {
     const std::string_view message = error.what();
-    throw harness::InputError(
+    throw InputError(
         fmt::format("{} is not valid JSON: {}", file_, message.substr(message.find("] ") + 2, 240)));
   }
 
@@ -62,7 +61,7 @@ class Builder {
   bool add(Json value) {
     if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
     if (!open_.empty() && open_.back()->size() > max_entries) {
-      throw harness::InputError(
+      throw InputError(
           fmt::format("{} has more than the limit of {} entries{}", file_, max_entries, place()));
     }
     *next_ = std::move(value);
@@ -72,7 +71,7 @@ class Builder {
   // Copying or printing a value recurses once a level.
   bool open(Json::value_t type) {
     if (open_.size() == max_depth)
-      throw harness::InputError(fmt::format("{} nests deeper than the limit of {} levels", file_, max_depth));
+      throw InputError(fmt::format("{} nests deeper than the limit of {} levels", file_, max_depth));
     add(type);
     open_.push_back(next_);
     return true;

@@ -14,7 +14,7 @@ inline constexpr const char* gpu_key = "redtune_gpu";
 inline constexpr const char* cache_key = "redtune_cache";
 inline constexpr const char* source_key = "redtune_source";
 
-inline std::map<std::string, std::string> benchmark_context(const harness::Device& device, bool warm_cache,
+inline std::map<std::string, std::string> benchmark_context(const Device& device, bool warm_cache,
                                                             bool replayed) {
   return {{gpu_key, device.name},
           {cache_key, std::string(cache_name(warm_cache))},

@@ -12,7 +12,7 @@
 namespace redtune::tuner {
 namespace {
 
-Table table_of(const harness::Device& device) {
+Table table_of(const Device& device) {
   constexpr double mebibyte = 1 << 20;
   const DeviceLimits& limits = device.limits;
   const auto yes_or_no = [](bool value) { return value ? "yes" : "no"; };
@@ -38,7 +38,7 @@ Table table_of(const harness::Device& device) {
 
 }  // namespace
 
-std::string render_devices(const std::vector<harness::Device>& devices) {
+std::string render_devices(const std::vector<Device>& devices) {
   std::string text;
   for (size_t index = 0; index < devices.size(); ++index) {
     if (index > 0) text += '\n';
@@ -47,7 +47,7 @@ std::string render_devices(const std::vector<harness::Device>& devices) {
   return text;
 }
 
-std::string render_devices_json(const std::vector<harness::Device>& devices) {
+std::string render_devices_json(const std::vector<Device>& devices) {
   return json::dump_document(nlohmann::json(devices));
 }
 

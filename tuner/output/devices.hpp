@@ -8,9 +8,9 @@
 
 namespace redtune::tuner {
 
-std::string render_devices(const std::vector<harness::Device>& devices);
+std::string render_devices(const std::vector<Device>& devices);
 
 // An array, in the order of --device, of objects like a report's "device".
-std::string render_devices_json(const std::vector<harness::Device>& devices);
+std::string render_devices_json(const std::vector<Device>& devices);
 
 }  // namespace redtune::tuner

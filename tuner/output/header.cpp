@@ -50,8 +50,8 @@ std::string literal(std::string_view text) {
 
 std::string initializer(const harness::Candidate& config) {
   if (!harness::config_of(config)) {
-    throw harness::InputError(fmt::format(
-        "its winner is {}, a variant that this redtune lacks; tune it again", in_quotes(config.variant)));
+    throw InputError(fmt::format("its winner is {}, a variant that this redtune lacks; tune it again",
+                                 in_quotes(config.variant)));
   }
   std::string grid = describe(config.grid) + "()";
   if (config.grid.rule == Grid::Rule::blocks) grid = fmt::format("blocks({})", config.grid.count);
@@ -104,7 +104,7 @@ std::string call_of(const WorkloadResult& result, u64 longest_segment) {
   const bool by_alignment =
       (layout == Layout::columns || layout == Layout::tensor) && workload.memory == Memory::device;
   std::string text =
-      fmt::format(", ::redtune::Memory::{}, {}", harness::name_of(workload.memory), workload.batch != 0);
+      fmt::format(", ::redtune::Memory::{}, {}", name_of(workload.memory), workload.batch != 0);
   if (pitch == 0 && !by_alignment && longest_segment == 0)
     return workload.memory == Memory::device && workload.batch == 0 ? "" : text;
   const char* alignment = alignment_of(result.problem) == Alignment::aligned ? "aligned" : "unaligned";
@@ -200,8 +200,8 @@ std::string text_of(const Row& row) {
       "      {{{}, ::redtune::Layout::{}, {}, ::redtune::Type::{}, {{{}u, {}u}}, {{{}u, {}u}},\n"
       "       {},\n"
       "       {:.3f}, {}{}}},\n",
-      literal(row.gpu), harness::name_of(row.layout), literal(row.op), harness::name_of(row.type), rows.min,
-      rows.max, columns.min, columns.max, row.config, row.time_us, literal(row.origin), row.call);
+      literal(row.gpu), name_of(row.layout), literal(row.op), name_of(row.type), rows.min, rows.max,
+      columns.min, columns.max, row.config, row.time_us, literal(row.origin), row.call);
 }
 
 // The inner namespace is named after its contents. Two headers then define different types under one
@@ -223,8 +223,7 @@ std::string parse_namespace(const std::string& text) {
     return !name.empty() && (name[0] < '0' || name[0] > '9') && std::ranges::all_of(name, is_letter);
   };
   if (!std::ranges::all_of(split(text, "::"), is_name)) {
-    throw harness::InputError(
-        fmt::format("{} is not a C++ namespace such as tuned or app::tuned", in_quotes(text)));
+    throw InputError(fmt::format("{} is not a C++ namespace such as tuned or app::tuned", in_quotes(text)));
   }
   return text;
 }
@@ -240,7 +239,7 @@ std::string render_header(std::span<const Report> reports, const std::string& na
   }
   const std::string launches = launch_structs(reports, literal);
   if (groups.empty() && launches.empty())
-    throw harness::InputError("no workload has a winner, so there is nothing to put in a header");
+    throw InputError("no workload has a winner, so there is nothing to put in a header");
   std::string body;
   for (const auto& [group, rows] : groups) {
     for (const Row& row : arrange(rows)) body += text_of(row);

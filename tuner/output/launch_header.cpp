@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
-#include "harness/errors.hpp"
 #include "harness/user/kernel_plan.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/base/values.hpp"
 
 namespace redtune::tuner {
 namespace {
 
-using harness::InputError;
 using Literal = std::string (*)(std::string_view);
 
 std::string as_identifier(std::string_view text) {

@@ -6,15 +6,13 @@
 
 #include <fmt/core.h>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/base/values.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/report/metrics.hpp"
 
 namespace redtune::tuner {
 namespace {
-
-using harness::InputError;
 
 void trim(WorkloadResult& result, size_t count) {
   const std::vector<CandidateResult> all = std::move(result.candidates);

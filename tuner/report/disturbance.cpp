@@ -41,8 +41,7 @@ std::string scatter_in(std::vector<double> samples_us, std::string_view subject,
 
 }  // namespace
 
-FloorBound floor_bound(const harness::Workload& workload, const Problem& problem,
-                       const harness::Device& device) {
+FloorBound floor_bound(const harness::Workload& workload, const Problem& problem, const Device& device) {
   if (workload.memory != Memory::device) return {.on_host = true};
   if (device.peak_gb_per_s <= 0) return {};
   return {static_cast<double>(read_bytes(problem) + written_bytes(problem)) / device.peak_gb_per_s / 1e3,
@@ -74,7 +73,7 @@ std::string disturbance_in(const harness::Batch& batch, const std::vector<Outcom
   return disturbance_in(samples_of(Subject::Kind::floor), samples_of(Subject::Kind::empty), bound);
 }
 
-std::string disturbance_in(const WorkloadResult& result, const harness::Device& device) {
+std::string disturbance_in(const WorkloadResult& result, const Device& device) {
   for (const std::string& warning : result.warnings) {
     if (warning.starts_with(disturbed_warning)) return warning.substr(disturbed_warning.size());
   }

@@ -18,8 +18,7 @@ struct FloorBound {
   bool on_host = false;    // The floor is a copy from the host, whose time has the host's noise in it.
 };
 
-FloorBound floor_bound(const harness::Workload& workload, const Problem& problem,
-                       const harness::Device& device);
+FloorBound floor_bound(const harness::Workload& workload, const Problem& problem, const Device& device);
 
 // What is amiss with one process's samples; empty if nothing is, or if they are too few to tell.
 std::string disturbance_in(const std::vector<double>& floor_us, const std::vector<double>& empty_us,
@@ -30,7 +29,7 @@ std::string disturbance_in(const harness::Batch& batch, const std::vector<harnes
                            const FloorBound& bound);
 
 // The same for a report's workload: its warning, or else what its stored samples show.
-std::string disturbance_in(const WorkloadResult& result, const harness::Device& device);
+std::string disturbance_in(const WorkloadResult& result, const Device& device);
 
 // Starts the warning that marks a workload as disturbed. Stored reports have these very words.
 inline constexpr std::string_view disturbed_warning = "some samples were disturbed: ";

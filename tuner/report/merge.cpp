@@ -96,7 +96,7 @@ Report merge_reports(std::vector<Part> parts) {
     check_names(parts, complaints);
   }
   if (!complaints.empty())
-    throw harness::InputError(printable(fmt::format("cannot merge: {}", fmt::join(complaints, "; "))));
+    throw InputError(printable(fmt::format("cannot merge: {}", fmt::join(complaints, "; "))));
 
   std::ranges::stable_sort(parts, {},
                            [](const Part& part) { return part.report.shard ? part.report.shard->index : 0; });

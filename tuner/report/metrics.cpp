@@ -25,7 +25,7 @@ double gb_per_s(const WorkloadResult& result, double time_us) {
   return ratio(static_cast<double>(moved_bytes(result)), time_us * 1e3).value_or(0);
 }
 
-double percent_of_peak(const harness::Device& device, double gb_per_s) {
+double percent_of_peak(const Device& device, double gb_per_s) {
   return ratio(100 * gb_per_s, device.peak_gb_per_s).value_or(0);
 }
 

@@ -17,7 +17,7 @@ u64 moved_bytes(const WorkloadResult& result);
 
 // Zero where the time, or the peak, is zero.
 double gb_per_s(const WorkloadResult& result, double time_us);
-double percent_of_peak(const harness::Device& device, double gb_per_s);
+double percent_of_peak(const Device& device, double gb_per_s);
 
 // The winner against the floor or a peer. Empty if either is missing.
 std::optional<double> time_over_floor(const WorkloadResult& result);

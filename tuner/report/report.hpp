@@ -99,7 +99,7 @@ struct Shard {
 
 struct Report {
   bool replayed = false;
-  harness::Device device;
+  Device device;
   Environment environment;
   std::vector<WorkloadResult> workloads;
   std::optional<Shard> shard;

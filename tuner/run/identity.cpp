@@ -29,7 +29,7 @@ std::string spelling_of(const Axes& axes) {
 // The version's number stays when the timer, a peer or the search is rebuilt.
 const std::string& program_hash() {
   static const std::string hash = [] {
-    harness::Identity program;
+    Identity program;
     program.add_data("/proc/self/exe");
     return program.hash();
   }();
@@ -37,7 +37,7 @@ const std::string& program_hash() {
 }
 
 std::string space_hash(const Job& job) {
-  harness::Identity space;
+  Identity space;
   space.add_text(worker::encode(job.method.exhaustive, job.method.samples, job.allow_nondeterministic,
                                 spelling_of(job.axes)));
   for (const Request& request : job.requests) {
@@ -51,15 +51,15 @@ std::string space_hash(const Job& job) {
 }  // namespace
 
 Origin origin_of(const Report& recording) {
-  harness::Identity identity;
+  Identity identity;
   identity.add_text(worker::encode(recording.device));
   for (const WorkloadResult& result : recording.workloads) identity.add_text(worker::encode(result));
   return {"replayed from " + identity.hash()};
 }
 
 // Each path gives way to its content.
-harness::Identity identity_of(harness::Workload workload, const std::vector<std::string>& include) {
-  harness::Identity identity;
+Identity identity_of(harness::Workload workload, const std::vector<std::string>& include) {
+  Identity identity;
   identity.add_data(std::exchange(workload.input_file, {}));
   identity.add_data(std::exchange(workload.offsets_file, {}));
   if (auto& kernel = workload.kernel) {
@@ -80,14 +80,14 @@ RunIdentity identify(const Job& job, const Origin& origin) {
                                 origin.text, settings.seed, settings.warm_cache ? "warm" : "cold"),
       .space = space_hash(job)};
   for (const Request& request : job.requests) {
-    harness::Identity identity = identity_of(request.workload, origin.include);
+    Identity identity = identity_of(request.workload, origin.include);
     identity.add_text(spelling_of(request.kernel_axes));
     // The timeout decides which configs count as hung.
     identity.add_text(worker::encode(settings.launch_timeout_s));
     run.workloads.push_back(identity.hash());
     run.files.insert(run.files.end(), identity.files().begin(), identity.files().end());
   }
-  run.whole = harness::digest(fmt::format("{} {} {}", run.conditions, run.space, run.workloads));
+  run.whole = digest(fmt::format("{} {} {}", run.conditions, run.space, run.workloads));
   return run;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/identity.hpp"
+#include "runtime/files/identity.hpp"
 #include "tuner/report/report.hpp"
 
 namespace redtune::tuner {
@@ -31,6 +31,6 @@ struct RunIdentity {
 RunIdentity identify(const Job& job, const Origin& origin);
 
 // Of the workload and every file that it reads.
-harness::Identity identity_of(harness::Workload workload, const std::vector<std::string>& include = {});
+Identity identity_of(harness::Workload workload, const std::vector<std::string>& include = {});
 
 }  // namespace redtune::tuner

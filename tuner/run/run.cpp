@@ -19,8 +19,6 @@
 
 namespace redtune::tuner {
 
-using harness::InputError;
-
 namespace {
 
 struct Task {

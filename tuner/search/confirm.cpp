@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
+#include "runtime/calls.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/report/metrics.hpp"
 #include "tuner/search/kernel_configs.hpp"
@@ -104,7 +104,7 @@ std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Po
   subjects.push_back({.kind = Subject::Kind::floor});
   subjects.push_back({.kind = Subject::Kind::empty});
   const Config usual =
-      harness::default_config_for(space.workload, space.prepared.problem, space.rules.device.limits);
+      default_config(reduction_of(space.workload, space.prepared.problem), space.rules.device.limits);
   subjects.push_back({.candidate = harness::candidate_of(usual), .is_default = true});
   for (const std::string& peer : space.prepared.peers) {
     subjects.push_back({.kind = Subject::Kind::peer, .candidate = {.variant = peer}});

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <span>
 
-#include "harness/calls.hpp"
+#include "harness/catalog.hpp"
 #include "redtune/batch/groups.hpp"
 #include "redtune/defaults.hpp"
+#include "runtime/calls.hpp"
 
 namespace redtune::tuner {
 namespace {
@@ -148,7 +149,7 @@ Axes with_call_defaults(Axes axes, const harness::Workload& workload, const Prob
   if (axes.only_listed()) return axes;
   if (workload.batch != 0) add_batch_defaults(axes, workload.batch, device);
   if (workload.memory != Memory::device) {
-    add_host_defaults(axes, harness::default_config_for(workload, problem, device), problem,
+    add_host_defaults(axes, default_config(reduction_of(workload, problem), device), problem,
                       workload.memory == Memory::pinned);
   }
   return axes;
@@ -244,8 +245,7 @@ std::vector<u32> default_streams(const Config& config) {
   return shown ? std::vector<u32>{1, 2, 4} : std::vector<u32>{1};
 }
 
-LowerBound lower_bound(const Plan& plan, const Problem& problem, const harness::Device& device,
-                       bool warm_cache) {
+LowerBound lower_bound(const Plan& plan, const Problem& problem, const Device& device, bool warm_cache) {
   const double clocks_per_us = device.clock_khz / 1e3;
   u64 blocks = 0;
   for (const Launch& launch : plan.launches) blocks += volume(launch.grid);

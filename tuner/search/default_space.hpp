@@ -30,7 +30,6 @@ struct LowerBound {
   std::string reason;
 };
 
-LowerBound lower_bound(const Plan& plan, const Problem& problem, const harness::Device& device,
-                       bool warm_cache);
+LowerBound lower_bound(const Plan& plan, const Problem& problem, const Device& device, bool warm_cache);
 
 }  // namespace redtune::tuner

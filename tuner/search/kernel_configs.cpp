@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/report/describe.hpp"
 
 namespace redtune::tuner {
@@ -31,8 +31,8 @@ std::vector<Candidate> kernel_configs(const harness::KernelSpec& spec, const Axe
   const double count = static_cast<double>(combinations.size() * shared_bytes.size()) *
                        static_cast<double>(axes.blocks.size() * axes.grids.size());
   if (count > max_kernel_configs) {
-    throw harness::InputError(fmt::format("{}: the space has {:.0f} configs; the limit is {}", spec.file,
-                                          count, max_kernel_configs));
+    throw InputError(fmt::format("{}: the space has {:.0f} configs; the limit is {}", spec.file, count,
+                                 max_kernel_configs));
   }
   std::vector<Candidate> configs;
   for (const Dim3 block : axes.blocks) {
@@ -80,8 +80,7 @@ void check_any_ran(const Space& space) {
   };
   if (std::ranges::any_of(space.trials, ran, &Trial::verdict)) return;
   const Trial& first = *std::ranges::find(space.trials, Verdict::compile_failed, &Trial::verdict);
-  throw harness::InputError(
-      fmt::format("{} does not compile:\n{}", space.workload.kernel->kernel, first.reason));
+  throw InputError(fmt::format("{} does not compile:\n{}", space.workload.kernel->kernel, first.reason));
 }
 
 }  // namespace redtune::tuner

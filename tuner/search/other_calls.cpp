@@ -4,9 +4,9 @@
 
 #include <bit>
 
-#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
+#include "runtime/calls.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/search/estimate.hpp"
 
@@ -21,7 +21,7 @@ constexpr Margin keeps_up = {0.05, 0.2};
 constexpr size_t comparison_samples = 15;
 
 Config default_of(const Space& space) {
-  return harness::default_config_for(space.workload, space.prepared.problem, space.rules.device.limits);
+  return default_config(reduction_of(space.workload, space.prepared.problem), space.rules.device.limits);
 }
 
 // The trial that makes the default's launches, if the space has one.
@@ -72,7 +72,7 @@ Pool keep_up_on_all(const Bench& bench, Space& space, Pool pool, const std::vect
     for (const Workload& other : others) {
       if (!pool.empty()) keep_up_on(bench, space, pool, other);
     }
-  } catch (const harness::InputError&) {
+  } catch (const InputError&) {
     return {};
   }
   return pool;

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/search/space.hpp"
 
 namespace redtune::tuner {
@@ -64,7 +64,7 @@ class Replay final : public harness::Measurer {
                             const std::vector<std::string>& /*variants*/) override {
     current_ = find_recorded(recording_, workload);
     if (current_ == nullptr) {
-      throw harness::InputError(
+      throw InputError(
           fmt::format("the recording lacks {}; with no workload flags it replays the {} that it has",
                       workload_name(workload), recording_.workloads.size()));
     }
@@ -130,13 +130,13 @@ std::unique_ptr<harness::Measurer> open_replay(const Report& recording) {
   const DeviceLimits& limits = recording.device.limits;
   if (limits.multiprocessors == 0 || limits.multiprocessor_threads == 0 || recording.device.clock_khz == 0 ||
       volume(limits.max_grid) == 0) {
-    throw harness::InputError("the recording's device has a limit of 0, which no GPU has");
+    throw InputError("the recording's device has a limit of 0, which no GPU has");
   }
   return std::make_unique<Replay>(recording);
 }
 
 std::vector<Request> recorded_requests(const Report& recording) {
-  if (recording.workloads.empty()) throw harness::InputError("the recording has no workloads");
+  if (recording.workloads.empty()) throw InputError("the recording has no workloads");
   std::vector<Request> requests;
   requests.reserve(recording.workloads.size());
   for (const WorkloadResult& result : recording.workloads) {

@@ -5,7 +5,8 @@
 #include <span>
 #include <tuple>
 
-#include "harness/calls.hpp"
+#include "harness/catalog.hpp"
+#include "runtime/calls.hpp"
 #include "tuner/search/default_space.hpp"
 #include "tuner/search/estimate.hpp"
 
@@ -25,8 +26,8 @@ bool is_waiting(const Trial& trial) {
 // The library's default, then by bound in coarse steps, then by launches. Within those the order is
 // scattered, so that a short budget sees some of every variant and block.
 Pool screening_order(const Space& space) {
-  const harness::Device& device = space.rules.device;
-  const Config usual = harness::default_config_for(space.workload, space.prepared.problem, device.limits);
+  const Device& device = space.rules.device;
+  const Config usual = default_config(reduction_of(space.workload, space.prepared.problem), device.limits);
   const auto found = space.by_launches.find(
       launch_signature(usual, plan_of(usual, space.workload, space.prepared, device.limits)));
   const size_t first = found == space.by_launches.end() ? space.trials.size() : found->second;

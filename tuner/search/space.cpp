@@ -4,16 +4,14 @@
 
 #include <algorithm>
 
-#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
-#include "harness/errors.hpp"
 #include "redtune/defaults.hpp"
+#include "runtime/calls.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/search/default_space.hpp"
 
 namespace redtune::tuner {
-
-using harness::InputError;
 
 namespace {
 
@@ -143,7 +141,7 @@ std::vector<std::string> variants_needed(const Axes& axes, const harness::Worklo
       product_variants(with_call_defaults(axes, workload, problem, device), problem, device);
   std::set<Variant> wanted(product.begin(), product.end());
   for (const Config& config : axes.configs) wanted.insert(config.variant);
-  wanted.insert(harness::default_config_for(workload, problem, device).variant);
+  wanted.insert(default_config(reduction_of(workload, problem), device).variant);
   std::vector<std::string> names;
   for (const VariantInfo& variant : variants) {
     // The default for segments depends on their number, which is not known yet.
@@ -163,7 +161,7 @@ void add_configs(Space& space, const Axes& given) {
     if (added.insert(describe(harness::candidate_of(config))).second) add_config(space, config);
   };
   if (given.none_given() && given.configs.empty())
-    add_first(harness::default_config_for(space.workload, problem, device));
+    add_first(default_config(reduction_of(space.workload, problem), device));
   const Axes axes = with_call_defaults(given, space.workload, problem, device);
   const std::vector<u32> chunks = given_or(axes.chunk_bytes, [] { return std::vector<u32>{0}; });
   const auto add_with_chunks = [&](Config config) {
@@ -218,8 +216,8 @@ harness::Candidate candidate_of(const Trial& trial) {
 
 Plan plan_of(const Config& config, const harness::Workload& workload, const harness::Prepared& prepared,
              const DeviceLimits& device) {
-  return harness::plan_for(workload, config, prepared.problem, device,
-                           compiled_of(prepared, config.variant).limits);
+  return make_plan(config, reduction_of(workload, prepared.problem), device,
+                   compiled_of(prepared, config.variant).limits);
 }
 
 size_t launch_signature(const Config& config, const Plan& plan) {

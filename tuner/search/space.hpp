@@ -17,7 +17,7 @@ inline constexpr u64 max_space_configs = 1'000'000;
 
 // What holds for every workload that one GPU tunes.
 struct Rules {
-  harness::Device device;
+  Device device;
   bool warm_cache = false;
   bool allow_nondeterministic = false;
 };

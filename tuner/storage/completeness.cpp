@@ -7,7 +7,7 @@
 #include <array>
 #include <set>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/base/text.hpp"
 #include "tuner/report/disturbance.hpp"
 #include "tuner/report/metrics.hpp"
@@ -96,7 +96,7 @@ std::string loss_in_replacing(const std::string& path, const Report& report, boo
   Report old;
   try {
     old = read_report(path);
-  } catch (const harness::InputError&) {
+  } catch (const InputError&) {
     return complete ? "" : "the new results are incomplete";
   }
   const Winners old_winners = winners_in({&old, 1});
@@ -118,8 +118,7 @@ std::string loss_in_replacing(const std::string& path, const Report& report, boo
 void check_no_loss(const std::string& path, const Report& report, bool may_drop_workloads) {
   const std::string loss = loss_in_replacing(path, report, may_drop_workloads);
   if (loss.empty()) return;
-  throw harness::InputError(
-      fmt::format("will not replace {}: {}; name another file, or delete it first", path, loss));
+  throw InputError(fmt::format("will not replace {}: {}; name another file, or delete it first", path, loss));
 }
 
 bool write_unless_worse(const Report& report, const std::string& path) {

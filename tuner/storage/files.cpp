@@ -13,14 +13,13 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/json/parse.hpp"
 
 namespace redtune::tuner {
 namespace {
 
 namespace fs = std::filesystem;
-using harness::InputError;
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }

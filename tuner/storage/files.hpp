@@ -1,4 +1,4 @@
-// Whole files in and out. Every failure is a harness::InputError that names the file.
+// Whole files in and out. Every failure is a InputError that names the file.
 #pragma once
 
 #include <cstddef>

@@ -4,18 +4,16 @@
 
 #include <span>
 
-#include "harness/errors.hpp"
-#include "harness/npy.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/files/npy.hpp"
 #include "tuner/storage/files.hpp"
 
 namespace redtune::tuner {
 
-using harness::InputError;
-
 bool holds_a_report(const std::filesystem::path& path) {
   std::error_code absent;
   if (!std::filesystem::is_regular_file(path, absent)) return false;
-  const harness::FileArray file = harness::map_file(path);
+  const FileArray file = map_file(path);
   const size_t start = file.bytes.find_first_not_of("\xef\xbb\xbf \t\r\n");
   return start != std::string_view::npos && file.bytes[start] == '{' &&
          file.bytes.find("\"redtune-report\"") != std::string_view::npos;

@@ -1,4 +1,4 @@
-// What a command may write over. Every failure is a harness::InputError that names the file.
+// What a command may write over. Every failure is a InputError that names the file.
 #pragma once
 
 #include <filesystem>

@@ -234,17 +234,17 @@ using tuner::json::Writer;
 void to_json(nlohmann::json& out, const Dim3& value) { out = Writer::write(value); }
 void to_json(nlohmann::json& out, const Grid& value) { out = Writer::write(value); }
 void to_json(nlohmann::json& out, const Problem& value) { out = Writer::write(value); }
+void to_json(nlohmann::json& out, const Device& value) { out = Writer::write(value); }
 void from_json(const nlohmann::json& in, Dim3& value) { Reader::read(in, value); }
 void from_json(const nlohmann::json& in, Grid& value) { Reader::read(in, value); }
 void from_json(const nlohmann::json& in, Problem& value) { Reader::read(in, value); }
+void from_json(const nlohmann::json& in, Device& value) { Reader::read(in, value); }
 
 namespace harness {
 
-void to_json(nlohmann::json& out, const Device& value) { out = Writer::write(value); }
 void to_json(nlohmann::json& out, const Workload& value) { out = Writer::write(value); }
 void to_json(nlohmann::json& out, const Candidate& value) { out = Writer::write(value); }
 void to_json(nlohmann::json& out, const CompiledVariant& value) { out = Writer::write(value); }
-void from_json(const nlohmann::json& in, Device& value) { Reader::read(in, value); }
 void from_json(const nlohmann::json& in, Workload& value) { Reader::read(in, value); }
 void from_json(const nlohmann::json& in, Candidate& value) { Reader::read(in, value); }
 void from_json(const nlohmann::json& in, CompiledVariant& value) { Reader::read(in, value); }

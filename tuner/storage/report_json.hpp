@@ -1,5 +1,5 @@
 // A report as a JSON file; docs/report-format.md describes it. Reading is strict about the fields that it
-// knows and ignores the rest. Every failure is a harness::InputError that names the field.
+// knows and ignores the rest. Every failure is a InputError that names the field.
 #pragma once
 
 #include <filesystem>
@@ -35,19 +35,19 @@ namespace redtune {
 void to_json(nlohmann::json& out, const Dim3& value);
 void to_json(nlohmann::json& out, const Grid& value);
 void to_json(nlohmann::json& out, const Problem& value);
+void to_json(nlohmann::json& out, const Device& value);
 void from_json(const nlohmann::json& in, Dim3& value);
 void from_json(const nlohmann::json& in, Grid& value);
 void from_json(const nlohmann::json& in, Problem& value);
+void from_json(const nlohmann::json& in, Device& value);
 
 }  // namespace redtune
 
 namespace redtune::harness {
 
-void to_json(nlohmann::json& out, const Device& value);
 void to_json(nlohmann::json& out, const Workload& value);
 void to_json(nlohmann::json& out, const Candidate& value);
 void to_json(nlohmann::json& out, const CompiledVariant& value);
-void from_json(const nlohmann::json& in, Device& value);
 void from_json(const nlohmann::json& in, Workload& value);
 void from_json(const nlohmann::json& in, Candidate& value);
 void from_json(const nlohmann::json& in, CompiledVariant& value);

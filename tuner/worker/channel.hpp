@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "harness/descriptor.hpp"
+#include "runtime/files/descriptor.hpp"
 
 namespace redtune::tuner::worker {
 
@@ -35,7 +35,7 @@ struct Message {
 // Both calls throw std::system_error if the other end has gone, or the socket's timeout passes.
 class Channel {
  public:
-  explicit Channel(harness::Descriptor socket) : socket_(std::move(socket)) {}
+  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
 
   // Any thread may send.
   void send(const Message& message);
@@ -44,7 +44,7 @@ class Channel {
   Message receive();
 
  private:
-  harness::Descriptor socket_;
+  Descriptor socket_;
   std::mutex sending_;
   std::string received_;
 };

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/worker/batches.hpp"
 #include "tuner/worker/journal_file.hpp"
 #include "tuner/worker/wire.hpp"
@@ -41,7 +41,7 @@ std::string check_origin(std::string_view record, const std::string& identity, c
   require_same("other settings", decoder.take<std::string>(), identity);
   const auto recorded = worker::decoded<Machine>(decoder.rest);
   if (recorded.device.name != machine.device.name)
-    throw harness::InputError(complaint("another GPU model", recorded.device.name, machine.device.name));
+    throw InputError(complaint("another GPU model", recorded.device.name, machine.device.name));
   require_same("another toolkit", recorded.toolkit, machine.toolkit);
   require_same("other kernel sources", sources_of(recorded), sources_of(machine));
   return recorded.device.uuid;

@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "harness/errors.hpp"
 #include "harness/measurer.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/report/report.hpp"
 
 namespace redtune::tuner {
 
 // The journal is of a run with another identity, toolkit or kernel source.
-struct StaleJournal : harness::InputError {
+struct StaleJournal : InputError {
   using InputError::InputError;
 };
 

@@ -4,18 +4,16 @@
 #include <fmt/format.h>
 #include <sys/file.h>
 
-#include "harness/errors.hpp"
-#include "harness/npy.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/files/npy.hpp"
 #include "tuner/worker/codec.hpp"
 #include "tuner/worker/frame.hpp"
 
 namespace redtune::tuner::worker {
 
-using harness::InputError;
-
 JournalFile::JournalFile(std::filesystem::path path, bool resume) : path_(std::move(path)) {
   open_and_lock();
-  const harness::FileArray contents = harness::map_file(path_);
+  const FileArray contents = map_file(path_);
   try {
     std::string_view bytes = contents.bytes;
     take_frame(bytes);
@@ -31,7 +29,7 @@ JournalFile::JournalFile(std::filesystem::path path, bool resume) : path_(std::m
 }
 
 void JournalFile::open_and_lock() {
-  file_ = harness::Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (file_.get() < 0) fail();
   // Some cluster file systems have no locks; that is no reason to stop.
   if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
@@ -40,7 +38,7 @@ void JournalFile::open_and_lock() {
 }
 
 void JournalFile::read(const std::function<void(std::string_view)>& visit) {
-  const harness::FileArray contents = harness::map_file(path_);
+  const FileArray contents = map_file(path_);
   std::string_view rest = contents.bytes;
   const auto next = [&]() -> std::optional<std::string_view> {
     try {
@@ -71,13 +69,13 @@ void JournalFile::append(std::string_view record) {
 
 void JournalFile::remove() noexcept {
   if (file_.get() >= 0) unlink(path_.c_str());
-  file_ = harness::Descriptor();
+  file_ = Descriptor();
 }
 
 void JournalFile::fail() const {
-  const std::string reason = harness::errno_message();
-  throw harness::CannotMeasure(fmt::format("cannot write {}: {}{}", path_.string(), reason,
-                                           end_ > 0 ? "; --resume will continue from what it holds" : ""));
+  const std::string reason = errno_message();
+  throw CannotMeasure(fmt::format("cannot write {}: {}{}", path_.string(), reason,
+                                  end_ > 0 ? "; --resume will continue from what it holds" : ""));
 }
 
 }  // namespace redtune::tuner::worker

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-#include "harness/descriptor.hpp"
+#include "runtime/files/descriptor.hpp"
 
 namespace redtune::tuner::worker {
 
@@ -28,7 +28,7 @@ class JournalFile {
   [[noreturn]] void fail() const;
 
   std::filesystem::path path_;
-  harness::Descriptor file_;
+  Descriptor file_;
   off_t end_ = 0;
 };
 

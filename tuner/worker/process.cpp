@@ -10,14 +10,13 @@
 #include <cstring>
 #include <mutex>
 
-#include "harness/errors.hpp"
 #include "harness/measurer.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/worker/codec.hpp"
 
 namespace redtune::tuner::worker {
 namespace {
 
-using harness::CannotMeasure;
 using harness::DeviceLost;
 using harness::Status;
 
@@ -67,7 +66,7 @@ pid_t spawn(std::vector<std::string>& command, int socket) {
   posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
   pid_t pid = 0;
   errno = posix_spawn(&pid, arguments.front(), &actions, nullptr, arguments.data(), environ);
-  const std::string failure = errno != 0 ? harness::errno_message() : "";
+  const std::string failure = errno != 0 ? errno_message() : "";
   posix_spawn_file_actions_destroy(&actions);
   if (!failure.empty())
     throw CannotMeasure(fmt::format("cannot start the worker {}: {}", command.front(), failure));
@@ -88,10 +87,10 @@ Process::Process(std::vector<std::string> command, std::chrono::milliseconds sil
     : silence_limit_(silence_limit) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw CannotMeasure("cannot connect to a worker: " + harness::errno_message());
+    throw CannotMeasure("cannot connect to a worker: " + errno_message());
   }
-  channel_ = std::make_unique<Channel>(harness::Descriptor(ends[0]));
-  const harness::Descriptor theirs(ends[1]);
+  channel_ = std::make_unique<Channel>(Descriptor(ends[0]));
+  const Descriptor theirs(ends[1]);
   const timeval timeout = {.tv_sec = silence_limit.count() / 1000,
                            .tv_usec = silence_limit.count() % 1000 * 1000};
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO}) {
@@ -136,7 +135,7 @@ std::string Process::await_reply() {
       switch (reply.topic) {
         case Topic::done: return std::move(reply.body);
         case Topic::heartbeat: break;
-        case Topic::input_error: throw harness::InputError(reply.body);
+        case Topic::input_error: throw InputError(reply.body);
         case Topic::cannot_measure: throw CannotMeasure(reply.body);
         case Topic::device_lost: throw device_lost(reply.body);
         default: throw DamagedBytes("it is no reply");

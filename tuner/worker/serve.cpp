@@ -9,8 +9,8 @@
 #include <cstdio>
 #include <thread>
 
-#include "harness/errors.hpp"
-#include "harness/heartbeat.hpp"
+#include "runtime/errors.hpp"
+#include "runtime/heartbeat.hpp"
 #include "tuner/worker/channel.hpp"
 #include "tuner/worker/wire.hpp"
 
@@ -37,7 +37,7 @@ void beat_until_hangup(Channel& channel) {
   u64 reported = 0;
   pollfd socket = {.fd = worker_descriptor, .events = POLLRDHUP};
   while (poll(&socket, 1, heartbeat_period_ms) <= 0) {
-    const u64 now = harness::heartbeat.load();
+    const u64 now = heartbeat.load();
     if (std::exchange(reported, now) != now) channel.send({.topic = Topic::heartbeat});
   }
 }
@@ -67,7 +67,7 @@ void answer_until_lost(Channel& channel, const OpenMeasurer& open,
       reply = {Topic::done, perform(request, open, measurer)};
     } catch (const harness::DeviceLost& lost) {
       reply = {Topic::device_lost, encode(lost.status, lost.suspect, std::string(lost.what()))};
-    } catch (const harness::InputError& error) {
+    } catch (const InputError& error) {
       reply = {Topic::input_error, error.what()};
     } catch (const std::exception& error) {
       reply = {Topic::cannot_measure, error.what()};
@@ -83,14 +83,14 @@ void answer_until_lost(Channel& channel, const OpenMeasurer& open,
 void serve(const OpenMeasurer& open) {
   struct stat status = {};
   if (fstat(worker_descriptor, &status) != 0 || !S_ISSOCK(status.st_mode)) {
-    throw harness::InputError("the worker command is internal: redtune starts it when it measures");
+    throw InputError("the worker command is internal: redtune starts it when it measures");
   }
   fcntl(worker_descriptor, F_SETFD,
         FD_CLOEXEC);  // If a child kept it open, the supervisor would not see us exit.
   pthread_setname_np(pthread_self(), "redtune-worker");
   std::signal(SIGINT, SIG_IGN);  // Ctrl-C reaches the whole process group, and must not look like a crash.
 
-  Channel channel{harness::Descriptor(worker_descriptor)};
+  Channel channel{Descriptor(worker_descriptor)};
   std::unique_ptr<harness::Measurer> measurer;  // Out here, so that nothing ever destroys it.
   std::thread([&] { exit_after([&] { beat_until_hangup(channel); }); }).detach();
   exit_after([&] { answer_until_lost(channel, open, measurer); });

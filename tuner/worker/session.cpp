@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::tuner::worker {
 namespace {
 
-using harness::CannotMeasure;
 using harness::DeviceLost;
 using harness::Outcome;
 using harness::Status;

@@ -7,7 +7,7 @@
 #include <random>
 #include <set>
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/worker/batches.hpp"
 #include "tuner/worker/session.hpp"
@@ -16,7 +16,6 @@ namespace redtune::tuner {
 namespace {
 
 using harness::Batch;
-using harness::CannotMeasure;
 using harness::DeviceLost;
 using harness::Outcome;
 using harness::Subject;

@@ -38,7 +38,7 @@ REDTUNE_MEMBERS(DeviceLimits, architecture, multiprocessors, max_block_threads, 
                 max_block_shared_bytes, reserved_block_shared_bytes, multiprocessor_threads,
                 multiprocessor_blocks, multiprocessor_registers, multiprocessor_shared_bytes,
                 cooperative_launch, cluster_launch);
-REDTUNE_MEMBERS(harness::Device, name, uuid, limits, memory_bytes, l2_bytes, clock_khz, memory_clock_khz,
+REDTUNE_MEMBERS(Device, name, uuid, limits, memory_bytes, l2_bytes, clock_khz, memory_clock_khz,
                 memory_bus_bits, peak_gb_per_s);
 REDTUNE_MEMBERS(harness::Settings, device, warm_cache, seed, kernel_dirs, launch_timeout_s);
 REDTUNE_MEMBERS(harness::Machine, device, driver, toolkit, source_hashes);

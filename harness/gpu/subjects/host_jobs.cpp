@@ -1,6 +1,5 @@
 #include "harness/gpu/subjects/host_jobs.hpp"
 
-#include "harness/gpu/runtime/host_task.hpp"
 #include "harness/gpu/testbed/fill.hpp"
 
 namespace redtune::harness {
@@ -54,7 +53,7 @@ void HostJobs::copy_out(cudaStream_t stream) const {
 }
 
 // Makes a blocking job of `enqueue`. It starts after the start event, and has ended before the stop event.
-Job HostJobs::trip(std::function<void(cudaStream_t)> enqueue) {
+Job HostJobs::blocking_job(std::function<void(cudaStream_t)> enqueue) {
   Job job{.blocks = true};
   job.prepare = [this](cudaStream_t stream) { refresh(stream); };
   job.enqueue = [enqueue = std::move(enqueue)](cudaStream_t stream) {
@@ -65,15 +64,13 @@ Job HostJobs::trip(std::function<void(cudaStream_t)> enqueue) {
   return job;
 }
 
-Job HostJobs::for_config(const Config& config, u32 tree) {
-  detail::HostTask task =
-      make_host_task(modules_, tree, testbed_.workload(), testbed_.problem(), device_.limits);
+Job HostJobs::for_task(detail::HostTask task, const Config& config) {
   task.config = config;
   int ordinal = 0;
   check(cudaGetDevice(&ordinal));
-  Job job = trip([this, task, ordinal](cudaStream_t /*stream*/) mutable {
+  Job job = blocking_job([this, task, ordinal](cudaStream_t /*stream*/) mutable {
     task.buffers = {input(), offsets_.data(), results_.data()};
-    check(detail::run_host_task(task, ordinal, device_.limits, workspace_));
+    check(detail::run_host_task(task, ordinal, device_, workspace_));
   });
   job.finish_on_host = [this](cudaStream_t stream) {
     copy(testbed_.buffers().output, results_.data(), written_bytes(testbed_.problem()), stream);
@@ -84,18 +81,19 @@ Job HostJobs::for_config(const Config& config, u32 tree) {
 
 Job HostJobs::around(Job peer) {
   if (peer.outcome.status != Status::ok) return peer;
-  Job job = trip([this, enqueue = peer.enqueue, on_device = !peer.finish_on_host](cudaStream_t stream) {
-    copy_in(input(), input_bytes(), stream);
-    enqueue(stream);
-    if (on_device) copy_out(stream);
-  });
+  Job job =
+      blocking_job([this, enqueue = peer.enqueue, on_device = !peer.finish_on_host](cudaStream_t stream) {
+        copy_in(input(), input_bytes(), stream);
+        enqueue(stream);
+        if (on_device) copy_out(stream);
+      });
   job.finish_on_host = peer.finish_on_host;
   job.checked = peer.checked;
   return job;
 }
 
 Job HostJobs::floor() {
-  Job job = trip([this](cudaStream_t stream) {
+  Job job = blocking_job([this](cudaStream_t stream) {
     const Problem& problem = testbed_.problem();
     copy_in(pinned_.data() + shift_bytes(), element_count(problem) * problem.traits.element_bytes, stream);
   });

@@ -2,19 +2,18 @@
 // input is a copy of the testbed's, and their results go to its output to be checked.
 #pragma once
 
-#include "harness/gpu/runtime/modules.hpp"
 #include "harness/gpu/testbed/testbed.hpp"
 #include "redtune/workspace.hpp"
+#include "runtime/gpu/host_task.hpp"
 
 namespace redtune::harness {
 
 class HostJobs {
  public:
-  HostJobs(Testbed& testbed, Modules& modules, const Device& device)
-      : testbed_(testbed), modules_(modules), device_(device) {}
+  HostJobs(Testbed& testbed, const DeviceLimits& device) : testbed_(testbed), device_(device) {}
 
   // The config's plan must not be refused.
-  Job for_config(const Config& config, u32 tree);
+  Job for_task(detail::HostTask task, const Config& config);
 
   // A plain copy to the device, then the peer's job, then a copy back.
   Job around(Job peer);
@@ -23,7 +22,7 @@ class HostJobs {
   Job floor();
 
  private:
-  Job trip(std::function<void(cudaStream_t)> enqueue);
+  Job blocking_job(std::function<void(cudaStream_t)> enqueue);
   void refresh(cudaStream_t stream);
   void copy_in(const char* from, u64 bytes, cudaStream_t stream) const;
   void copy_out(cudaStream_t stream) const;
@@ -34,8 +33,7 @@ class HostJobs {
   const char* input() const;
 
   Testbed& testbed_;
-  Modules& modules_;
-  const Device& device_;
+  const DeviceLimits& device_;
   u64 copied_upload_ = 0;
   PinnedBuffer pinned_;
   std::vector<char> pageable_;

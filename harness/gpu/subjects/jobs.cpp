@@ -6,12 +6,10 @@
 #include <array>
 #include <chrono>
 
-#include "harness/calls.hpp"
 #include "harness/catalog.hpp"
-#include "harness/gpu/subjects/batch_jobs.hpp"
+#include "harness/gpu/subjects/batch_peers.hpp"
 #include "harness/gpu/testbed/own_operator.hpp"
-#include "redtune/batch/table.hpp"
-#include "redtune/plan.hpp"
+#include "runtime/gpu/call.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -57,37 +55,28 @@ double JobMaker::finish_states(u64 count, cudaStream_t stream) {
   return spent.count();
 }
 
-Job JobMaker::for_candidate(const Candidate& candidate, u32 tree, const OwnOperator* old_operator) {
-  const std::optional<Config> config = config_of(candidate);
-  if (!config) return failed(Status::refused, fmt::format("there is no variant '{}'", candidate.variant));
-  Problem problem = testbed_.problem();
-  const Workload& workload = testbed_.workload();
+Job JobMaker::for_candidate(const Subject& subject, const Sources& sources, const OwnOperator* old_operator) {
+  const std::optional<Config> config = config_of(subject.candidate);
+  if (!config)
+    return failed(Status::refused, fmt::format("there is no variant '{}'", subject.candidate.variant));
+  Reduction reduction = reduction_of(testbed_.workload(), testbed_.problem());
+  const Problem& problem = reduction.problem;
   const OwnOperator* own = old_operator != nullptr ? old_operator : testbed_.own_operator();
   if (old_operator != nullptr) {
-    problem.traits = problem_of(old_operator->workload()).traits;
+    reduction.problem.traits = problem_of(old_operator->workload()).traits;
     if (problem.traits.result_bytes > testbed_.problem().traits.result_bytes)
       return failed(Status::refused, "its results are larger than today's");
   }
-  Plan plan = plan_for(workload, *config, problem, device_.limits);
-  if (!plan.refusal.empty()) return failed(Status::refused, plan.refusal);
-  if (plan.host_states > 0 && own != nullptr)
+  if (own != nullptr && info(config->variant).finish == Finish::host)
     return failed(Status::refused, "finishes on the host, where the tuner cannot run your operator");
-  const Module& module = modules_.load(testbed_.workload(), config->variant, tree);
-  if (!module.error.empty()) return failed(Status::compile_failed, module.error);
-  plan = plan_for(workload, *config, problem, device_.limits, module.kernels.limits);
+  const Call call(modules_, sources, reduction, subject.is_default ? std::nullopt : config);
+  const Plan& plan = call.plan();
+  if (!call.compile_error().empty()) return failed(Status::compile_failed, call.compile_error());
   if (!plan.refusal.empty()) return failed(Status::refused, plan.refusal);
-  if (workload.memory != Memory::device) {
-    Job job = host_jobs_.for_config(*config, tree);
+  if (reduction.memory != Memory::device) {
+    Job job = host_jobs_.for_task(make_host_task(modules_, sources, reduction), call.config());
     job.repeats = plan.deterministic;
     return job;
-  }
-  // The last group of a batch may have fewer arrays, and more blocks for each.
-  const u64 groups = divide_up(std::max(workload.batch, 1U), max_launch_arrays);
-  if (groups > 1) {
-    Problem last = problem;
-    last.rows -= (groups - 1) * max_launch_arrays;
-    const Plan last_plan = plan_for(workload, *config, last, device_.limits, module.kernels.limits);
-    plan.zeroed_bytes = std::max(plan.zeroed_bytes, last_plan.zeroed_bytes);
   }
 
   const u64 host_bytes = plan.host_states * problem.traits.state_bytes;
@@ -108,23 +97,14 @@ Job JobMaker::for_candidate(const Candidate& candidate, u32 tree, const OwnOpera
           .partials_bytes = plan.partials_bytes,
           .zeroed_bytes = plan.zeroed_bytes,
           .timeout_s = timeout_s(problem, plan)};
-  job.enqueue = [this, config = *config, &module, problem, own, host_bytes](cudaStream_t stream) {
+  job.enqueue = [this, call, own, host_bytes](cudaStream_t stream) {
     const Buffers buffers = testbed_.buffers();
-    const char no_state = 0;  // A built-in operator is an empty struct.
-    const void* op = own != nullptr ? own->bytes() : &no_state;
-    check(enqueue(make_plan(config, problem, device_.limits, module.kernels.limits, buffers), module.kernels,
-                  op, side_streams_, stream));
+    call.enqueue(buffers, own != nullptr ? own->bytes() : nullptr, side_streams_, stream);
     if (host_bytes > 0)
       check(
           cudaMemcpyAsync(host_states_.data(), buffers.partials, host_bytes, cudaMemcpyDeviceToHost, stream));
   };
-  if (workload.batch != 0) {
-    repeat(job, groups);
-    job.enqueue = [this, config = *config, &module](cudaStream_t stream) {
-      check(enqueue_batch(config, testbed_.problem(), device_.limits, module.kernels, testbed_.buffers(),
-                          side_streams_, stream));
-    };
-  }
+  if (reduction.batch) repeat(job, divide_up(problem.rows, max_launch_arrays));
   if (host_bytes > 0) {
     job.finish_on_host = [this, count = plan.host_states](cudaStream_t stream) {
       return finish_states(count, stream);

@@ -2,22 +2,23 @@
 // be reserved after it is made.
 #pragma once
 
-#include "harness/gpu/runtime/modules.hpp"
 #include "harness/gpu/subjects/host_jobs.hpp"
 #include "harness/gpu/testbed/testbed.hpp"
 #include "harness/peers/peers.hpp"
 #include "redtune/launch.hpp"
+#include "runtime/gpu/modules.hpp"
 
 namespace redtune::harness {
 
 class JobMaker {
  public:
-  JobMaker(Testbed& testbed, Modules& modules, const Device& device)
-      : testbed_(testbed), modules_(modules), device_(device), host_jobs_(testbed, modules, device) {}
+  JobMaker(Testbed& testbed, Modules& modules)
+      : testbed_(testbed), modules_(modules), host_jobs_(testbed, modules.device()) {}
 
   // A job that cannot run has the reason as its outcome. `old_operator` is the copy of the user's operator
-  // that `tree` compiles, if that is not the testbed's.
-  Job for_candidate(const Candidate& candidate, u32 tree, const OwnOperator* old_operator = nullptr);
+  // in `sources`, if that is not the testbed's.
+  Job for_candidate(const Subject& subject, const Sources& sources,
+                    const OwnOperator* old_operator = nullptr);
   Job for_peer(const std::string& name, cudaStream_t stream);
 
   Job for_host_floor() { return host_jobs_.floor(); }
@@ -31,7 +32,6 @@ class JobMaker {
 
   Testbed& testbed_;
   Modules& modules_;
-  const Device& device_;
   SideStreams side_streams_;
   PinnedBuffer host_states_;
   DeviceBuffer peer_scratch_;

@@ -9,8 +9,8 @@
 #include "harness/data/numbers.hpp"
 #include "harness/gpu/testbed/fill.hpp"
 #include "harness/gpu/timing/timer_kernels.hpp"
-#include "harness/heartbeat.hpp"
 #include "redtune/launch.hpp"
+#include "runtime/heartbeat.hpp"
 
 namespace redtune::harness {
 namespace {

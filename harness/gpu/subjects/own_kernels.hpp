@@ -2,9 +2,9 @@
 #pragma once
 
 #include "harness/compile/own_units.hpp"
-#include "harness/gpu/runtime/modules.hpp"
 #include "harness/gpu/testbed/testbed.hpp"
 #include "harness/user/prober.hpp"
+#include "runtime/gpu/modules.hpp"
 
 namespace redtune::harness {
 

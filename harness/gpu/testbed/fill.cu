@@ -1,8 +1,8 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/gpu/testbed/fill.hpp"
+#include "runtime/gpu/cuda.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -2,8 +2,8 @@
 #include <cuda_fp16.h>
 
 #include "harness/data/pattern.hpp"
-#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/gpu/testbed/inspect.hpp"
+#include "runtime/gpu/cuda.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "harness/compile/own_units.hpp"
-#include "harness/errors.hpp"
 #include "redtune/launch.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -16,12 +16,12 @@ constexpr u32 block_threads = 64;
 
 }  // namespace
 
-OwnOperator::OwnOperator(const Workload& workload, Modules& modules, const DeviceLimits& device,
+OwnOperator::OwnOperator(const Workload& workload, Modules& modules, const Sources& sources,
                          cudaStream_t stream)
     : workload_(workload), stream_(stream), results_(sizeof facts_) {
+  const DeviceLimits& device = modules.device();
   OperatorSpec& spec = workload_.own_operator.value();
-  binary_ =
-      modules.compile(serial_unit(modules.tree_for(workload, 0), spec, workload.type, device.architecture));
+  binary_ = modules.compile(serial_unit(sources, spec, workload.type, device.architecture));
   module_ = load_module(binary_.get(), 1, device);
   if (!module_.error.empty())
     throw InputError(fmt::format("{} does not compile for {}:\n{}", spec.expression, name_of(workload.type),

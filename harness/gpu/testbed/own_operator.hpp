@@ -2,16 +2,16 @@
 #pragma once
 
 #include "harness/data/reference.hpp"
-#include "harness/gpu/runtime/modules.hpp"
 #include "harness/user/operator_checks.hpp"
 #include "redtune/plan/types.hpp"
+#include "runtime/gpu/modules.hpp"
 
 namespace redtune::harness {
 
 class OwnOperator {
  public:
   // Throws InputError if it does not compile, or breaks a law.
-  OwnOperator(const Workload& workload, Modules& modules, const DeviceLimits& device, cudaStream_t stream);
+  OwnOperator(const Workload& workload, Modules& modules, const Sources& sources, cudaStream_t stream);
 
   // With the operator's true sizes.
   [[nodiscard]] const Workload& workload() const { return workload_; }

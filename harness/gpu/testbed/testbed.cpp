@@ -7,11 +7,11 @@
 #include "harness/catalog.hpp"
 #include "harness/data/offsets.hpp"
 #include "harness/data/trials.hpp"
-#include "harness/errors.hpp"
 #include "harness/gpu/testbed/fill.hpp"
 #include "harness/gpu/testbed/own_operator.hpp"
 #include "harness/host/file_reduction.hpp"
 #include "harness/promise.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "harness/data/reference.hpp"
-#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/gpu/testbed/inspect.hpp"
 #include "harness/gpu/testbed/job.hpp"
 #include "redtune/plan/types.hpp"
+#include "runtime/gpu/cuda.hpp"
 
 namespace redtune::harness {
 

@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "harness/heartbeat.hpp"
+#include "runtime/heartbeat.hpp"
 
 namespace redtune::harness {
 namespace {

@@ -1,5 +1,5 @@
-#include "harness/gpu/runtime/cuda.hpp"
 #include "harness/gpu/timing/timer_kernels.hpp"
+#include "runtime/gpu/cuda.hpp"
 
 namespace redtune::harness {
 namespace {

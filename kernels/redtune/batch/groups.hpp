@@ -56,4 +56,17 @@ inline std::vector<BatchGroup> group_arrays(const std::vector<ArrayEntry>& batch
   return groups;
 }
 
+// Calls `run(problem, parameter, results)` for each group, until one returns a status other than zero.
+template <class Run>
+auto for_each_group(const std::vector<ArrayEntry>& batch, const OperatorTraits& traits, const void* op,
+                    size_t op_bytes, void* output, Run run) {
+  using Status = decltype(run(Problem{}, op, output));
+  for (const BatchGroup& group : group_arrays(batch)) {
+    const Status status = run(group.problem(traits), group.parameter(batch, op, op_bytes).data(),
+                              detail::advance(output, group.first * traits.result_bytes));
+    if (status != Status{}) return status;
+  }
+  return Status{};
+}
+
 }  // namespace redtune

@@ -6,9 +6,9 @@
 #include <functional>
 #include <future>
 
-#include "redtune/defaults.hpp"
 #include "redtune/host/results.hpp"
 #include "redtune/host/staging.hpp"
+#include "redtune/planned.hpp"
 
 namespace redtune::detail {
 
@@ -21,46 +21,37 @@ struct HostTask {
   std::function<cudaError_t(Variant, Kernels&)> find_kernels;
   // If set, it takes the place of pageable input, and copies these elements. Any thread may call it.
   std::function<void(u64 first, u64 count, void* to)> read;
-  std::optional<Config> config;  // A chunk that it does not take gets the default.
-  u32 streams = 0;               // 0 for the config's, or else the default; likewise the chunk.
+  std::optional<Config>
+      config;       // Never one that finishes on the host. A chunk that it refuses gets the default.
+  u32 streams = 0;  // 0 for the config's, or else the default; likewise the chunk.
   u32 chunk_bytes = 0;
 };
 
-// The bus is far slower than any block, so this takes one that is sure to fit.
-inline Config default_chunk_config(const Problem& part, const DeviceLimits& device) {
-  return with_modest_block(default_config(part, device));
-}
-
-// The plan for one chunk. The config's streams work on different chunks, and do not split one.
-inline Plan plan_chunk(Config config, const Problem& part, const DeviceLimits& device,
-                       const KernelLimits& kernel = {}, const Buffers& buffers = {}) {
+// A config's streams work on different chunks, and do not split one.
+constexpr Config for_one_chunk(Config config) {
   config.streams = 1;
-  Plan plan = make_plan(config, part, device, kernel, buffers);
-  if (plan.host_states == 0) return plan;
-  return refuse(info(config.variant).name + std::string(" leaves many states, and a chunk has room for one"));
+  return config;
 }
 
 struct ChunkLaunch {
-  Config config;
-  Kernels kernels;
-  Plan sizes;           // Planned without scratch.
+  Planned planned;
   std::string refusal;  // Why the task's config does not take the chunk, if it has one.
 };
 
 // The task's config if it takes the chunk, or else the default.
 inline cudaError_t select_for_chunk(const HostTask& task, const Problem& part, const DeviceLimits& device,
                                     const Buffers& buffers, ChunkLaunch& chosen) {
-  for (const auto& config : {task.config, std::optional(default_chunk_config(part, device))}) {
-    if (!config) continue;
-    chosen.config = *config;
-    REDTUNE_TRY(task.find_kernels(config->variant, chosen.kernels));
-    chosen.sizes = plan_chunk(*config, part, device, chosen.kernels.limits, buffers);
-    if (chosen.kernels.architecture < info(config->variant).min_architecture)
-      chosen.sizes = refuse(architecture_refusal(config->variant));
-    if (chosen.sizes.refusal.empty()) return cudaSuccess;
-    chosen.refusal = chosen.sizes.refusal;
+  Kernels kernels;
+  if (task.config) {
+    REDTUNE_TRY(task.find_kernels(task.config->variant, kernels));
+    chosen.planned = plan_config(for_one_chunk(*task.config), kernels, part, device, buffers);
+    chosen.refusal = chosen.planned.plan.refusal;
+    if (chosen.refusal.empty()) return cudaSuccess;
   }
-  return cudaErrorInvalidConfiguration;
+  const Config usual = default_config(part, device);
+  REDTUNE_TRY(task.find_kernels(usual.variant, kernels));
+  chosen.planned = plan_config(fitted_to(kernels.limits, usual), kernels, part, device, buffers);
+  return chosen.planned.plan.refusal.empty() ? cudaSuccess : cudaErrorInvalidConfiguration;
 }
 
 class Pipeline {
@@ -186,9 +177,9 @@ class Pipeline {
     const Problem part = chunker_.problem_of(chunk);
     ChunkLaunch chosen;
     REDTUNE_TRY(select_for_chunk(task_, part, device_, buffers, chosen));
-    REDTUNE_TRY(lane.arena.reserve(chosen.sizes, lane.stream, false, buffers));
-    return enqueue(plan_chunk(chosen.config, part, device_, chosen.kernels.limits, buffers), chosen.kernels,
-                   task_.op.parameter_for(chunk).data(), lane.arena.side, lane.stream);
+    REDTUNE_TRY(lane.arena.reserve(chosen.planned.plan, lane.stream, false, buffers));
+    return enqueue_planned(chosen.planned, part, device_, buffers, task_.op.parameter_for(chunk).data(),
+                           lane.arena.side, lane.stream);
   }
 
   cudaError_t collect(const Turn& turn, const Lane::Slot& slot) {

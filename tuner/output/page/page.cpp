@@ -1,6 +1,6 @@
 #include "tuner/output/page/page.hpp"
 
-#include "harness/errors.hpp"
+#include "runtime/errors.hpp"
 #include "tuner/output/page/chart.hpp"
 #include "tuner/output/page/sections.hpp"
 #include "tuner/output/table.hpp"
@@ -99,7 +99,7 @@ std::string render_html(std::span<const Report> reports) {
 }
 
 std::string render_svg(const Report& report) {
-  if (report.workloads.empty()) throw harness::InputError("the report has no workloads to chart");
+  if (report.workloads.empty()) throw InputError("the report has no workloads to chart");
   return page::bandwidth_charts(report).front().source();
 }
 

@@ -1,0 +1,35 @@
+#include "runtime/compile/toolkit.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "runtime/errors.hpp"
+
+namespace redtune {
+
+namespace fs = std::filesystem;
+
+fs::path include_folder_of(const fs::path& nvrtc_library) {
+  const fs::path library = fs::weakly_canonical(nvrtc_library);
+  for (fs::path folder = library; folder.has_relative_path();) {
+    folder = folder.parent_path();
+    std::error_code unreadable;
+    if (fs::exists(folder / "include/cuda_fp16.h", unreadable)) return folder / "include";
+  }
+  throw CannotMeasure(
+      fmt::format("NVRTC needs the CUDA Toolkit's headers, but no folder above {} has include/cuda_fp16.h; "
+                  "install the headers of that toolkit's CUDA runtime",
+                  library.string()));
+}
+
+const std::string& toolkit_include() {
+  static const std::string folder = [] {
+    Dl_info nvrtc{};
+    if (dladdr(dlsym(RTLD_DEFAULT, "nvrtcVersion"), &nvrtc) == 0)
+      throw CannotMeasure("the loader cannot tell where NVRTC is");
+    return include_folder_of(nvrtc.dli_fname).string();
+  }();
+  return folder;
+}
+
+}  // namespace redtune

@@ -13,6 +13,7 @@ struct CheckOptions {
   size_t most_configs = 48;  // A larger space is sampled.
   u64 most_elements = u64{1} << 33;
   std::vector<harness::Extent> more_inputs;
+  std::vector<harness::Candidate> configs;  // If there are any, exactly these are checked.
   // Is told what the probes will need compiled.
   std::function<void(const std::set<std::string>& definitions)> compile_ahead = [](const auto&) {};
 };

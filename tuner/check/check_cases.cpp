@@ -73,12 +73,14 @@ u64 tile_of(Probe probe, const DeviceLimits& device) {
 
 std::vector<Probe> check_cases(const harness::KernelSpec& spec, const Axes& axes, const DeviceLimits& device,
                                const CheckOptions& options, std::vector<std::string>& notes) {
-  std::vector<harness::Candidate> configs = kernel_configs(spec, axes);
-  if (configs.size() > options.most_configs) std::ranges::shuffle(configs, std::minstd_rand(configs.size()));
+  const bool given = !options.configs.empty();
+  std::vector<harness::Candidate> configs = given ? options.configs : kernel_configs(spec, axes);
+  const size_t most_configs = given ? configs.size() : options.most_configs;
+  if (configs.size() > most_configs) std::ranges::shuffle(configs, std::minstd_rand(configs.size()));
   std::vector<Probe> cases;
   size_t taken = 0;
   for (const harness::Candidate& config : configs) {
-    if (taken == options.most_configs) {
+    if (taken == most_configs) {
       notes.push_back(
           fmt::format("This is a sample of the {} configs; --all takes every one.", configs.size()));
       break;

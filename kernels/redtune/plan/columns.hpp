@@ -20,20 +20,23 @@ class ColumnReads {
         alignment_(variant.load == Load::column_vector ? owned_ : 1),
         shifted_(problem.misalignment_bytes % (alignment_ * problem.traits.element_bytes) != 0) {}
 
-  // Long rows this far apart are equally far from alignment. A long row is `fold` of the matrix's.
-  u64 period(u64 fold = 1) const {
-    return alignment_ / std::gcd<u64, u64>(problem_.pitch * fold, alignment_);
+  // Long rows this far apart are equally far from alignment. A long row is `merged` of the matrix's.
+  u64 period(u64 merged = 1) const {
+    return alignment_ / std::gcd<u64, u64>(problem_.pitch * merged, alignment_);
   }
 
+  // Whether each thread's rows are all equally far from alignment, with `depth` threads down the matrix.
+  bool allows_depth(u32 depth, u64 merged) const { return depth % period(merged) == 0; }
+
   // Whether some reads start before their row.
-  bool staggered(u64 fold = 1) const { return shifted_ || period(fold) > 1; }
+  bool staggered(u64 merged = 1) const { return shifted_ || period(merged) > 1; }
 
   u64 row_threads() const { return divide_up(problem_.columns + (staggered() ? alignment_ - 1 : 0), owned_); }
 
-  u32 tile_columns(u32 lanes, u64 fold) const { return column_tile(lanes, owned_, staggered(fold)); }
+  u32 tile_columns(u32 lanes, u64 merged) const { return column_tile(lanes, owned_, staggered(merged)); }
 
   // How many rows of a narrow, unpadded matrix `lanes` threads take as one long row.
-  u64 fold(u32 lanes) const {
+  u64 merged_rows(u32 lanes) const {
     if (problem_.pitch != problem_.columns || problem_.columns == 0) return 1;
     return greater<u64>(1, column_tile(lanes, owned_, shifted_) / problem_.columns / period() * period());
   }
@@ -66,17 +69,16 @@ inline Plan plan_columns(const Request& request) {
   for_each_share(request, problem.columns, 32, plan, [&](Share share) {
     Launch launch = columns_launch(request, share);
     Args& args = launch.args;
-    const u64 fold = share.count == problem.columns ? reads.fold(lanes) : 1;
-    const u64 period = reads.period(fold);
-    if (depth % period != 0) {
-      plan.refusal = "needs block.y x block.z to be a multiple of " + text(period) + " for rows " +
-                     text(problem.pitch) + " elements apart; it is " + text(depth);
+    const u64 merged = share.count == problem.columns ? reads.merged_rows(lanes) : 1;
+    if (!reads.allows_depth(depth, merged)) {
+      plan.refusal = "needs block.y x block.z to be a multiple of " + text(reads.period(merged)) +
+                     " for rows " + text(problem.pitch) + " elements apart; it is " + text(depth);
     }
-    args.tile = static_cast<u32>(fold);
-    args.staggered = reads.staggered(fold);
-    const u64 width = lesser<u64>(reads.tile_columns(lanes, fold), share.count);
+    args.tile = static_cast<u32>(merged);
+    args.staggered = reads.staggered(merged);
+    const u64 width = lesser<u64>(reads.tile_columns(lanes, merged), share.count);
     const u64 tiles = divide_up(share.count, width);
-    const u64 trips = divide_up(problem.rows, fold * depth * request.variant.unroll);
+    const u64 trips = divide_up(problem.rows, merged * depth * request.variant.unroll);
     const bool cover = request.config.grid.rule == Grid::Rule::cover;
     const u64 blocks = blocks_for(request, cover ? tiles : tiles * greater<u64>(trips, 1));
     launch.grid.x = static_cast<u32>(lesser(blocks, tiles));

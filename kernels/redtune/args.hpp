@@ -1,4 +1,5 @@
-// What the plan tells a kernel. Every kernel takes (Args, operator).
+// The arguments that the plan gives a kernel, and the sizes on which the two must agree. Every kernel takes
+// (Args, operator).
 #pragma once
 
 #include "redtune/variants.hpp"
@@ -9,14 +10,14 @@ namespace redtune {
 // another tree (--kernel-dir, --against) are refused and not mislaunched.
 inline constexpr int launch_interface_version = 3;
 
-// A variant is its main kernel, and a second one that reduces the states which the first one left.
+// A variant has a main kernel, and a second one that reduces the partials which the first one left.
 enum class Stage { main, partials };
 
 struct Args {
   const void* input;
   const void* offsets;
   void* output;
-  void* partials;  // Scratch with no promised contents.
+  void* partials;  // Scratch with arbitrary contents.
   u64* zeroed;     // Scratch that is all zero before a launch, and again after it.
   u64 rows;
   u64 columns;
@@ -30,13 +31,13 @@ struct Args {
   bool keep_state;   // Write the unfinished state to `output`, for a later stage.
 };
 
-// A tagged slot carries a state as 32-bit pieces, each beside its ready flag in a 64-bit word.
+// The 64-bit words in a slot, each of which has 32 bits of the state beside a ready flag.
 REDTUNE_INLINE constexpr u32 slot_words(u32 state_bytes) { return (state_bytes + 3) / 4; }
 
-// Few enough that polling needs no more registers than the main loop.
+// Slots that a thread polls at once: few enough to need no more registers than the main loop.
 REDTUNE_INLINE constexpr u32 slots_polled_together(u32 state_bytes) { return state_bytes <= 8 ? 4 : 2; }
 
-// The columns kernel has registers to spare, though not for many of the widest states.
+// The same for the columns kernel, which has registers to spare for all but the widest states.
 REDTUNE_INLINE constexpr u32 column_polls(u32 state_bytes) { return state_bytes > 24 ? 2 : 4; }
 
 // Elements in the widest load that a type allows.
@@ -50,12 +51,12 @@ REDTUNE_INLINE constexpr u32 thread_columns(Load load, u32 element_bytes, u32 st
   return lesser(pack_elements(element_bytes), element_bytes > 1 && state_bytes > 8 ? 4U : 8U);
 }
 
-// The columns that a row of `lanes` threads is sure to cover.
+// The columns in a tile: those that `lanes` threads cover, however far a staggered row shifts them.
 REDTUNE_INLINE constexpr u32 column_tile(u32 lanes, u32 owned, bool staggered) {
   return lanes * owned - (staggered ? owned - 1 : 0);
 }
 
-// What a segment costs beyond its elements, counted in elements.
+// The fixed cost of a segment (its offset, its result and its bookkeeping), counted in elements.
 REDTUNE_INLINE constexpr u32 segment_weight(u32 element_bytes, u32 offset_bytes, u32 result_bytes) {
   return (offset_bytes + result_bytes + 40 + element_bytes - 1) / element_bytes;
 }

@@ -63,7 +63,7 @@ REDTUNE_INLINE double fused(double a, double b, double c) {
 #endif
 }
 
-// Of an element or a float.
+// Converts an element or a float, keeping denormals.
 template <class T>
 REDTUNE_INLINE double to_double(T x) {
 #ifdef __CUDA_ARCH__
@@ -148,7 +148,7 @@ REDTUNE_INLINE bool is_finite(F x) {
 }
 
 #if __CUDA_ARCH__ >= 800
-// Gives every lane of a whole warp the total of each value. Their shuffles overlap.
+// Gives every lane of a whole warp the total of each value. The values' shuffles overlap.
 template <class... Doubles>
 REDTUNE_DEVICE void add_across_warp(Doubles&... values) {
   REDTUNE_UNROLL

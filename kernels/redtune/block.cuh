@@ -1,4 +1,4 @@
-// Where a thread stands in its block, and how a finished state leaves the kernel.
+// A thread's position in its block, and how results are written.
 #pragma once
 
 #include "redtune/args.hpp"
@@ -7,7 +7,7 @@
 
 namespace redtune::detail {
 
-// Any dim3, flattened in the order in which the hardware forms warps.
+// A block of any shape, flattened in the order in which the hardware forms warps.
 struct Block {
   u32 rank;
   u32 threads;
@@ -42,22 +42,23 @@ struct Words {
 };
 
 template <class R>
-REDTUNE_DEVICE R without_gaps(const R& result) {
+REDTUNE_DEVICE R with_zeroed_padding(const R& result) {
   return result;
 }
 
-// With zeros for padding: a partly written sector costs a read from memory, and upsets initcheck.
+// A result with its padding zeroed: a partly written sector costs a read from memory, and initcheck reports
+// it.
 template <class T>
-REDTUNE_DEVICE ArgResult<u64> without_gaps(const ArgResult<T>& result) {
+REDTUNE_DEVICE ArgResult<u64> with_zeroed_padding(const ArgResult<T>& result) {
   u64 value = 0;
   memcpy(&value, &result.value, sizeof(T));
   return {value, result.index};
 }
 
-// Writes output `place`, which reduced `count` elements.
+// Finishes a state that stands for `count` elements, and writes it as output number `place`.
 template <class Op>
 REDTUNE_DEVICE void emit(const Args& args, const Op& op, u64 place, const StateOf<Op>& state, u64 count) {
-  auto result = without_gaps(finish(op, state, count));
+  auto result = with_zeroed_padding(finish(op, state, count));
   static_cast<decltype(result)*>(args.output)[place] = result;
 }
 
@@ -73,7 +74,7 @@ REDTUNE_DEVICE void emit_run(const Args& args, const Op& op, u64 place, const St
       Run run;
       REDTUNE_UNROLL
       for (int i = 0; i < N; ++i) {
-        const auto result = without_gaps(finish(op, states[i], count));
+        const auto result = with_zeroed_padding(finish(op, states[i], count));
         memcpy(reinterpret_cast<char*>(run.unit) + i * sizeof(Result), &result, sizeof(Result));
       }
       *reinterpret_cast<Run*>(output) = run;
@@ -86,7 +87,7 @@ REDTUNE_DEVICE void emit_run(const Args& args, const Op& op, u64 place, const St
   }
 }
 
-// As emit, for a span, whose state may be wanted unfinished.
+// As emit, but writes the unfinished state if a later stage is to combine it with others.
 template <class Op>
 REDTUNE_DEVICE void emit_span(const Args& args, const Op& op, u64 place, const StateOf<Op>& state) {
   if (args.keep_state) {

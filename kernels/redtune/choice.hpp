@@ -68,7 +68,7 @@ inline std::string reason_for(Miss miss, const TunedRow& row, const Query& query
   }
 }
 
-// For a table none of whose rows is for the call: the first thing that they all lack.
+// Says why a table has no row for the call, by the first property that all its rows lack.
 template <class Table, Layout L, class Op, class T, Entry E>
 std::string absence_reason() {
   if constexpr (has<probe::Name, Op>) {

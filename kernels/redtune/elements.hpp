@@ -1,4 +1,4 @@
-// Element types: their limits, the registers they are worked on in, and packs of them.
+// Element types: their limits, the register types that they are computed in, and packs of them.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -130,7 +130,7 @@ struct alignas(N == 1 ? alignof(T) : lesser<u64>(sizeof(T) * N, vector_bytes)) P
     }
   }
 
-  // With `filler` for all but the first `count` elements. `count` is from 1 to N - 1.
+  // A copy with `filler` in place of all but the first `count` elements. `count` is from 1 to N - 1.
   REDTUNE_INLINE Pack padded(u32 count, T filler) const {
     Pack result = *this;
     REDTUNE_UNROLL

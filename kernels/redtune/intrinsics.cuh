@@ -32,8 +32,8 @@ REDTUNE_DEVICE T* static_shared() {
   return reinterpret_cast<T*>(&storage);
 }
 
-// A word that other blocks write while this one runs. Each access is whole, and ordered with no other.
-// If not `wanted`, all ones.
+// Loads a word that other blocks write while this one runs. The access is atomic, and ordered with no other.
+// If not `wanted`, it reads nothing and returns all ones.
 REDTUNE_DEVICE u64 load_relaxed(const u64* address, bool wanted = true) {
   u64 word = ~u64{0};
 #ifdef __CUDA_ARCH__
@@ -65,7 +65,7 @@ REDTUNE_DEVICE void store_relaxed(u64* address, u64 word) {
 #endif
 }
 
-// Two such words by one instruction, though each is whole only by itself.
+// Two words that one instruction moves. Each is atomic by itself, but the pair is not.
 struct alignas(16) WordPair {
   u64 low;
   u64 high;
@@ -102,16 +102,16 @@ REDTUNE_DEVICE void prefetch_to_l2([[maybe_unused]] const void* address) {
 #endif
 }
 
-// The same value, which the compiler must now keep in a register: it would rather work it out again in every
-// turn of a loop. It must be the same throughout a whole warp.
+// Passes a value through a shuffle, so that the compiler keeps it in a register and does not recompute it in
+// every iteration of a loop. All 32 lanes must call this with the same value.
 template <class T>
-REDTUNE_DEVICE T pinned(T value) {
+REDTUNE_DEVICE T keep_in_register(T value) {
   return __shfl_sync(all_lanes, value, 0);
 }
 
-// Bounds a wait for another block: after eight seconds of polling the kernel traps, and does not hang the
-// GPU.
-class Patience {
+// Bounds a spin loop that waits for another block: after eight seconds of polling the kernel traps, and does
+// not hang the GPU.
+class SpinWait {
  public:
   REDTUNE_DEVICE void wait() {
 #ifdef __CUDA_ARCH__

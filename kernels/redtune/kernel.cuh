@@ -1,5 +1,8 @@
-// The one kernel. nvcc compiles it for the library and NVRTC for the tuner, from these same headers; a
-// row of variants.hpp chooses its pieces, and plan.hpp its launch.
+// The one kernel template. nvcc compiles it for the library and NVRTC for the tuner, from these same headers;
+// a row of variants.hpp chooses its pieces, and plan.hpp its launch.
+//
+// To learn how it works, start with operator.hpp, which says what a *state* is, and layouts/spans.cuh, which
+// reduces a whole array. The rows of variants.hpp run from the naive tree to the fastest kernels.
 #pragma once
 
 #include "redtune/layouts/columns.cuh"
@@ -13,8 +16,8 @@
 namespace redtune {
 namespace detail {
 
-// Never called. Through a __host__ __device__ function, a member without __device__ gets only a warning, and
-// the kernel then does nothing.
+// Makes a member without __device__ a compile error; it is instantiated but never called. Reached only
+// through a __host__ __device__ function, such a member would get a warning, and the kernel would do nothing.
 template <class T, class Op>
 REDTUNE_DEVICE void require_device_members(const Op& op, T x, const WidestPack<T>& pack) {
   if constexpr (has<probe::IndexedLift, Op, T>) {
@@ -62,9 +65,9 @@ REDTUNE_DEVICE void run_variant(const ArgsOf<V>& args, const Op& op, Block block
   }
 }
 
-// A bound of 1024 threads holds the compiler to 64 registers, and 0 is no bound. The segments kernel overlaps
-// its copies with its arithmetic only by having many blocks resident. With a wider state,
-// keeping to that costs more than it gains.
+// The launch bound: 1024 threads limits the compiler to 64 registers, and 0 is no bound. The segments kernel
+// needs many resident blocks to overlap its copies with its arithmetic. With a wider state, the limit costs
+// more than it gains.
 template <Variant V, class Op, class T>
 inline constexpr int bounding_threads =
     (variant_row<V>.load == Load::segment_words || variant_row<V>.load == Load::segment_vectors) &&

@@ -88,6 +88,7 @@ REDTUNE_INLINE constexpr bool is_order_free() {
   }
 }
 
+// A serial fold of states in one thread. An operator may bring its own, as a float sum does to compensate.
 template <class Op, bool Own = has<probe::Running, Op>>
 struct Running {
   StateOf<Op> total;
@@ -100,7 +101,8 @@ struct Running {
 template <class Op>
 struct Running<Op, true> : Op::Running {};
 
-// Packs must come in rising order of index. A float sum of a few dozen packs needs no `Long`.
+// A serial fold of packs in one thread, which must come in rising order of index. Without `Long` it takes a
+// few dozen packs at most, and a float sum skips its compensation.
 template <class Op, class T, int N, bool Long = true, bool Own = has<probe::Accumulator, Op>>
 struct Accumulator {
   Running<Op, Long && has<probe::Running, Op>> running;
@@ -119,7 +121,7 @@ struct Accumulator<Op, T, N, Long, true> : Op::template Accumulator<N> {
   REDTUNE_INLINE void add(const Op& op, const Pack<T, N>& pack, [[maybe_unused]] i64 index,
                           [[maybe_unused]] i64 step) {
     if constexpr (!Long && has<probe::AddFirst, Own>) {
-      Own::add_first(pack, N);  // Without the upkeep that a long fold needs.
+      Own::add_first(pack, N);  // Skips the bookkeeping of a long fold.
     } else {
       Own::add(op, pack, index, step);
     }

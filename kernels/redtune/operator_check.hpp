@@ -1,5 +1,6 @@
-// Refuses an operator with a near-miss member. Optional members are found by trying to call them, so one with
-// the wrong signature would be ignored, and C++ would truncate a state of the wrong type without a word.
+// Refuses an operator with a *slip*: a member that is almost right. Optional members are found by trying to
+// call them, so one with the wrong signature would be ignored, and C++ would silently truncate a state of the
+// wrong type.
 #pragma once
 
 #include "redtune/operator_probes.hpp"
@@ -108,7 +109,7 @@ REDTUNE_INLINE constexpr bool truncates() {
   }
 }
 
-// As `truncates`, but for the promotions that `auto` picks up from an expression.
+// As `truncates`, but allows the promotions that an `auto` return type picks up from an expression.
 template <class Returned, class State>
 inline constexpr bool return_truncates =
     truncates<Returned, State>() && !is_float<State> && !is_same<Returned, int> && !is_same<Returned, u32>;
@@ -195,15 +196,16 @@ REDTUNE_INLINE constexpr Slip slip_in_members() {
   if (has<OrderFreeOfObject, Op>) return Slip::order_free;
 
   // A base's fast paths call its own lift and combine, not those that hide them.
-  using Packer = typename decltype(find_signature<Op, T, LiftPack, LiftPackOfN, LiftPackOfTN>())::Owner;
-  using Padder = typename decltype(find_signature<Op, T, Neutral>())::Owner;
-  using Folder = typename decltype(find_signature<Op, T, StartOfAccumulator>())::Parameter;
-  using Runner = typename decltype(find_signature<Op, T, StartOfRunning>())::Parameter;
-  using Lifter = typename OfLift::Owner;
-  using Combiner = typename OfCombine::Owner;
-  const bool hides = derives<Lifter, Packer>() || derives<Lifter, Padder>() || derives<Lifter, Folder>() ||
-                     derives<Combiner, Packer>() || derives<Combiner, Folder>() ||
-                     derives<Combiner, Runner>();
+  using LiftPackOwner =
+      typename decltype(find_signature<Op, T, LiftPack, LiftPackOfN, LiftPackOfTN>())::Owner;
+  using NeutralOwner = typename decltype(find_signature<Op, T, Neutral>())::Owner;
+  using AccumulatorOwner = typename decltype(find_signature<Op, T, StartOfAccumulator>())::Parameter;
+  using RunningOwner = typename decltype(find_signature<Op, T, StartOfRunning>())::Parameter;
+  using LiftOwner = typename OfLift::Owner;
+  using CombineOwner = typename OfCombine::Owner;
+  const bool hides = derives<LiftOwner, LiftPackOwner>() || derives<LiftOwner, NeutralOwner>() ||
+                     derives<LiftOwner, AccumulatorOwner>() || derives<CombineOwner, LiftPackOwner>() ||
+                     derives<CombineOwner, AccumulatorOwner>() || derives<CombineOwner, RunningOwner>();
   return hides ? Slip::inherited : Slip::none;
 }
 

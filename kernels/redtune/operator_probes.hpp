@@ -6,7 +6,7 @@
 namespace redtune {
 
 template <class T>
-__host__ __device__ T value_of();  // For decltype alone.
+__host__ __device__ T value_of();  // As std::declval, which NVRTC lacks.
 
 template <class...>
 using Void = void;

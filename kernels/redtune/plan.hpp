@@ -50,7 +50,7 @@ inline std::string block_refusal(Dim3 block, const DeviceLimits& device) {
   return {};
 }
 
-// The least Ns with which a variant runs.
+// The least dynamic shared memory with which a variant runs.
 inline u64 needed_shared_bytes(const VariantInfo& variant, Dim3 block, const Problem& problem) {
   const u64 threads = volume(block);
   const OperatorTraits& traits = problem.traits;

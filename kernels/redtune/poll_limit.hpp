@@ -1,4 +1,4 @@
-// The time that a thread has spent polling, without the time for which its kernel was stopped.
+// Measures how long a thread has polled, leaving out the time for which its kernel was suspended.
 #pragma once
 
 #include "redtune/base.hpp"

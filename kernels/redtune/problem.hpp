@@ -28,7 +28,8 @@ struct Problem {
   u32 misalignment_bytes = 0;  // The input's address modulo 16.
   OperatorTraits traits = {};
   u64 longest_segment = 0;  // 0 if not known. It changes no launch, only the plan's estimate of them.
-  // The caller's word on the longest segment, or 0. It guides the choice of a config, and no kernel.
+  // The longest segment that the caller promises, or 0. It guides the choice of a config; no kernel relies on
+  // it.
   u64 promised_longest = 0;
   Tensor tensor = {};
 };

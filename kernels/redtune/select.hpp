@@ -13,7 +13,7 @@
 
 namespace redtune {
 
-// In place of a generated header's Configs.
+// Stands in for a generated header's Configs when a call has none.
 struct Defaults {};
 
 namespace detail {
@@ -55,7 +55,7 @@ constexpr Entry entry_of(const TunedRow& row) {
   return row.memory == Memory::device ? Entry::device : Entry::host;
 }
 
-// Whether an input of layout `given` can come to a problem of layout `found`.
+// Whether an input of layout `given` can simplify to a problem of layout `found`.
 constexpr bool may_be(Layout given, Layout found) {
   return given == found || (given == Layout::tensor && found != Layout::segments);
 }
@@ -86,7 +86,7 @@ constexpr bool any_row([[maybe_unused]] Visit visit) {
 template <class Configs, Layout L, class Op, class T, Entry E = Entry::device>
 constexpr bool is_needed(Variant variant, Stage stage) {
   if (E == Entry::batch && stage == Stage::partials) return false;
-  // Only `reduce` shows its kernels any padding or strides.
+  // Only `reduce` passes padding or strides to its kernels.
   const bool unused =
       E != Entry::device && (variant == Variant::pitched || reads_tensors(info(variant).load));
   for (const Layout layout : {L, Layout::whole, Layout::rows, Layout::columns}) {
@@ -100,7 +100,7 @@ constexpr bool is_needed(Variant variant, Stage stage) {
 
 constexpr bool contains(Range range, u64 value) { return range.min <= value && value <= range.max; }
 
-// A call, as the rows of a header see it.
+// The facts about a call that a header's rows are matched against.
 struct Query {
   Problem problem;  // For a batch, only `rows` and `columns`: the number of arrays, and the longest.
   std::string_view gpu;
@@ -109,14 +109,14 @@ struct Query {
   bool default_uses_promise = false;  // The default is then faster than a config made for any lengths.
 };
 
-// The most that a call may promise. Host data waits for the bus, so there any variant that shares out long
-// segments will do.
+// The longest segment that a call may promise and still match the row. Host data is limited by the bus, so
+// there any variant that divides long segments among blocks will do.
 constexpr u64 longest_allowed(const TunedRow& row) {
   const bool bus_bound = row.memory != Memory::device && !needs_even_lengths(row.config.variant);
   return row.longest_segment == 0 && bus_bound ? any_length : row.longest_segment;
 }
 
-// Why a row that is for a call does not match it. A later cause means a nearer miss.
+// Why a row for the call's operator and type does not match it. A later cause means a nearer miss.
 enum class Miss {
   layout,
   gpu,

@@ -1,4 +1,4 @@
-// What the plan tells the tensor kernel, beside the pointers in Args.
+// The arguments of the tensor kernel, beyond those in Args.
 #pragma once
 
 #include "redtune/args.hpp"
@@ -14,13 +14,13 @@ struct Digit {
   u64 place_step;
 };
 
-// A *batch* is the loads that one thread has in flight. They lie evenly along one reduced dimension, which
-// so has a digit with fewer values than its extent.
+// A *batch* is the loads that one thread has in flight. They are evenly spaced along one reduced dimension,
+// whose digit therefore counts batches and has fewer values than its extent.
 struct TensorArgs : Args {
   Digit digits[max_dimensions + 1];  // Those of an output's number, then those of a batch's.
   u32 kept_digits;
   u32 digit_count;
-  u64 first_output;  // This launch's share. Neighbours that a thread owns count as one.
+  u64 first_output;  // This launch's outputs; one thread's neighbours count as one.
   u64 end_output;
   u32 lanes;    // Neighbouring threads that share an output.
   u64 batches;  // Of one output.

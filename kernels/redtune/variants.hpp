@@ -6,8 +6,8 @@
 
 namespace redtune {
 
-// How threads walk the input. The first five reduce one span with many blocks (load/); the others each
-// serve one layout (layouts/).
+// How threads read the input. The first six reduce one span with many blocks (load/); each of the others
+// belongs to one layout's kernel (layouts/).
 enum class Load {
   element,
   strided,
@@ -30,10 +30,10 @@ enum class Load {
   tensor_columns,
 };
 
-// How a block's threads become one state (combine/).
+// How a block combines its threads' states into a partial (combine/).
 enum class Combine { none, interleaved, sequential, upsweep, shuffle };
 
-// How blocks become one result (finish/).
+// How the blocks' partials become the result (finish/).
 enum class Finish { none, relaunch, host, atomic, ticket, tagged, collector, cooperative, cluster };
 
 // clang-format off

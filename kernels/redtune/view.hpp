@@ -1,5 +1,5 @@
-// A tensor as its caller describes it, what may be wrong with that, and the simplest Problem that it comes
-// to. No CUDA calls.
+// A tensor as its caller describes it, the checks on that description, and its conversion to the simplest
+// equivalent Problem. No CUDA calls.
 #pragma once
 
 #include <algorithm>
@@ -63,7 +63,8 @@ inline std::string flaw_in_axes(const View& view) {
   return {};
 }
 
-// Joins each dimension to the one before it where both the strides and the places run on.
+// Sorts dimensions by stride and appends them, merging each with the one before it where both memory and the
+// C-order index continue without a gap.
 inline void append_merged(Tensor& tensor, Dimension* first, Dimension* last) {
   for (Dimension* next = first; next != last; ++next) {
     const auto nearer = [](const Dimension& a, const Dimension& b) { return spacing_of(a) < spacing_of(b); };
@@ -80,7 +81,7 @@ inline void append_merged(Tensor& tensor, Dimension* first, Dimension* last) {
   }
 }
 
-// The layout with kernels of its own that the tensor is, if any.
+// Turns a tensor into a whole array, rows or columns if it is one, since those have kernels of their own.
 inline void simplify(Problem& problem) {
   const Tensor& tensor = problem.tensor;
   const u32 reduced = tensor.count - tensor.kept;
@@ -130,7 +131,7 @@ inline std::string flaw_in(const View& view) {
   return detail::flaw_in_axes(view);
 }
 
-// The layout and sizes of a view that has no flaw. Most views come to a whole array, rows or columns.
+// The layout and sizes of a view that has no flaw. Most views simplify to a whole array, rows or columns.
 inline Problem problem_of(const View& view) {
   bool reduces[max_dimensions] = {};
   for (size_t i = 0; i < view.axes.count; ++i) reduces[detail::axis_number(view, i)] = true;

@@ -7,7 +7,7 @@ namespace redtune::test {
 namespace {
 
 // With 16-byte elements, rows one element apart would all look aligned, and be read to the longest's end.
-TEST(BatchPlan, PromisesNoSingleTripAndGivesEachStreamItsFirstArray) {
+TEST(BatchPlan, PromisesNoSinglePassAndGivesEachStreamItsFirstArray) {
   const DeviceLimits device = device_like(90, 132, 2048, 32, 228);
   for (const u32 element_bytes : {1U, 4U, 8U, 16U}) {
     const Problem problem = BatchGroup{0, 7, 512}.problem({element_bytes, 8, 8});

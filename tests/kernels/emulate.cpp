@@ -74,7 +74,7 @@ void run_plan(const Emulated& kernel, Plan plan, simt::Order order) {
   }
 }
 
-// Time goes to starting threads, and to the shuffles and barriers of each row or column.
+// The emulator's time goes to starting threads, and to the shuffles and barriers of each row or column.
 bool is_quick(const Plan& plan, const Config& config, const Problem& problem) {
   u64 threads = 0;
   for (const Launch& launch : plan.launches) threads += volume(launch.grid) * volume(launch.block);

@@ -38,7 +38,7 @@ StateOf<Op> random_tree(const Op& op, const Bytes& input, u64 first, u64 count, 
   return random.one_in(2) ? op.combine(left, right) : op.combine(right, left);
 }
 
-// As one thread does it.
+// Folds the elements as one thread does.
 template <int N, class T, class Op>
 Bytes by_packs(const Op& op, const Bytes& input) {
   const u64 count = input.size() / sizeof(T);
@@ -51,7 +51,7 @@ Bytes by_packs(const Op& op, const Bytes& input) {
       op, fold_last(op, accumulator, element_at<Pack<T, N>>(last, 0), count % N, count / N * N, 1), count);
 }
 
-// As a thread that gathers the states of others does it. Their sizes are very uneven.
+// Folds states as a thread that gathers partials does. Their sizes are very uneven.
 template <class T, class Op>
 Bytes by_running(const Op& op, const Bytes& input, Random& random) {
   const u64 count = input.size() / sizeof(T);

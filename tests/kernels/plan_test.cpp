@@ -66,14 +66,14 @@ TEST(Plan, MarksOnlyFloatAtomicsAsNondeterministic) {
   EXPECT_TRUE(make_plan({Variant::ticket, {256}}, array, sm_90).deterministic);
 }
 
-TEST(Plan, CountsALongSegmentOnlyAgainstAFixedTeam) {
+TEST(Plan, CountsALongSegmentOnlyAgainstAFixedThreadGroup) {
   Problem segments{Layout::segments, 100000, 1 << 22, 1 << 22, 4, 0, f32_sum};
   segments.longest_segment = 1 << 21;
   EXPECT_EQ(make_plan({Variant::segments_lanes, {32, 4}}, segments, sm_90).serial_loads, 4096U);
   EXPECT_LT(make_plan(default_config(segments, sm_90), segments, sm_90).serial_loads, 4U);
 }
 
-TEST(Plan, CountsTheTripsOfScalarLoadsByElements) {
+TEST(Plan, CountsTheRoundTripsOfScalarLoadsByElements) {
   const Problem row{Layout::rows, 1, 4096, 4096, 0, 0, f32_sum};
   EXPECT_EQ(make_plan({Variant::rows_lanes, {32}}, row, sm_90).serial_loads, 8U);
   EXPECT_EQ(make_plan({Variant::rows_scalars, {32}}, row, sm_90).serial_loads, 32U);

@@ -110,7 +110,7 @@ TEST(Select, ASegmentsRowNeedsThePromiseThatItWasTunedUnder) {
   EXPECT_EQ(miss(segments_words, 0, 0, Memory::pinned), Miss::none);
 }
 
-TEST(Promise, GivesTheDefaultFixedTeamsOnlyWhereTheLongestIsSoonDone) {
+TEST(Promise, GivesTheDefaultFixedThreadGroupsOnlyWhereTheLongestIsSoonDone) {
   const auto lanes = [](u64 segments, u64 elements, u64 promised) {
     const Config config =
         default_config({Layout::segments, segments, elements, elements, 4, 0, {4, 4, 4}, 0, promised}, sm_90);

@@ -1,10 +1,12 @@
-// Trees in registers. A warp needs no barrier and no shared memory; a block needs one of each.
+// Reduction trees in registers, by warp shuffles. A warp needs no barrier and no shared memory; a block needs
+// one barrier, and one shared state for each warp.
 #pragma once
 
 #include "redtune/block.cuh"
 
 namespace redtune::detail {
 
+// Shuffles a state of any size, 32 bits at a time.
 template <class State, class Shuffle>
 REDTUNE_DEVICE State shuffle_words(const State& state, Shuffle shuffle) {
   auto words = Words<State>::of(state);
@@ -25,7 +27,8 @@ REDTUNE_DEVICE State shuffle_from(const State& state, u32 lane) {
                        [lane](u32 word) { return __shfl_sync(all_lanes, word, static_cast<int>(lane)); });
 }
 
-// Every lane gets the state of its aligned group of `lanes`, a power of two. The warp must be whole.
+// A butterfly: every lane gets the combined state of its aligned group of `lanes`, a power of two. All 32
+// lanes must take part.
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> combine_lanes(const Op& op, StateOf<Op> state, u32 lanes) {
   if constexpr (has<probe::CombineWarp, Op>) {
@@ -39,7 +42,7 @@ REDTUNE_DEVICE StateOf<Op> combine_lanes(const Op& op, StateOf<Op> state, u32 la
   return state;
 }
 
-// Lane 0 gets the state of the first `count` lanes. The others need hold no state, nor even exist.
+// Lane 0 gets the combined state of the first `count` lanes. The other lanes are ignored, and need not exist.
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> combine_first_lanes(const Op& op, StateOf<Op> state, u32 lane, u32 count) {
   if (count >= warp_threads) return combine_lanes(op, state, warp_threads);
@@ -51,8 +54,8 @@ REDTUNE_DEVICE StateOf<Op> combine_first_lanes(const Op& op, StateOf<Op> state, 
   return state;
 }
 
-// Combines the states that lane 0 of each warp holds, in teams of `warps`. A team's first thread gets its
-// state. A kernel that does this twice needs a barrier in between, or another `Use`.
+// Combines the states in lane 0 of each warp, in groups of `warps`, and gives each group's to its first
+// thread. A kernel that does this twice needs a barrier in between, or another `Use`.
 template <int Use, class Op>
 REDTUNE_DEVICE StateOf<Op> combine_warps(const Op& op, const StateOf<Op>& state, Block block, u32 warps,
                                          bool first_warp) {
@@ -60,7 +63,7 @@ REDTUNE_DEVICE StateOf<Op> combine_warps(const Op& op, const StateOf<Op>& state,
   if (block.lane() == 0) states[block.warp()] = state;
   __syncthreads();
   if (!first_warp) return state;
-  // Three rounds without a branch are quicker than fewer with.
+  // For a small state, three shuffle rounds without a branch are faster than fewer rounds with one.
   const StateOf<Op> own = block.lane() < warps ? states[block.warp() + block.lane()] : op.identity();
   if (has<probe::CombineWarp, Op> || warps > 8) return combine_lanes(op, own, warp_threads);
   return combine_lanes(op, own, sizeof(StateOf<Op>) <= 8 ? 8 : warps);

@@ -14,7 +14,8 @@ REDTUNE_DEVICE State* share_states(const State& state, Block block) {
   return states;
 }
 
-// Every second thread works, then every fourth: all warps stay busy with a few lanes each.
+// The naive tree: every second thread works, then every fourth. Every warp keeps running, with most of its
+// lanes idle.
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> interleaved_tree(const Op& op, const StateOf<Op>& state, Block block) {
   auto* states = share_states(state, block);
@@ -27,7 +28,8 @@ REDTUNE_DEVICE StateOf<Op> interleaved_tree(const Op& op, const StateOf<Op>& sta
   return states[0];
 }
 
-// The same pairs, given to the first threads. Whole warps now rest, but the strides fall on few banks.
+// The same pairs, given to the first threads. Whole warps now drop out, but the strided accesses conflict on
+// banks.
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> upsweep_tree(const Op& op, const StateOf<Op>& state, Block block) {
   auto* states = share_states(state, block);
@@ -39,8 +41,9 @@ REDTUNE_DEVICE StateOf<Op> upsweep_tree(const Op& op, const StateOf<Op>& state, 
   return states[0];
 }
 
-// Cuts `depth` rows of `width` states into `Ways` parts and folds them onto the first, until one row is left.
-// Neighbouring threads touch neighbouring states, so no bank is asked twice.
+// Combines `depth` rows of `width` states into the first row. Each level cuts the rows into `Ways` parts and
+// folds them onto the first part. Neighbouring threads touch neighbouring states, so there are no bank
+// conflicts.
 template <u32 Ways, class Op, class States>
 REDTUNE_DEVICE void fold_rows(const Op& op, States states, u32 depth, u32 width, Block block) {
   REDTUNE_NO_UNROLL
@@ -49,7 +52,7 @@ REDTUNE_DEVICE void fold_rows(const Op& op, States states, u32 depth, u32 width,
     const u32 part = kept * width;
     REDTUNE_NO_UNROLL
     for (u32 i = block.rank; i < part; i += block.threads) {
-      // Every way is read, so that no branch keeps the reads apart.
+      // A missing part is read too and then discarded, so that no branch separates the reads.
       const auto way = [&](u32 number) {
         const bool exists = i + number * part < depth * width;
         const StateOf<Op> state = states[exists ? i + number * part : i];
@@ -64,6 +67,7 @@ REDTUNE_DEVICE void fold_rows(const Op& op, States states, u32 depth, u32 width,
   }
 }
 
+// Folds the upper half onto the lower: no divergence within a warp until the last, and no bank conflicts.
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> sequential_tree(const Op& op, const StateOf<Op>& state, Block block) {
   auto* states = share_states(state, block);

@@ -7,6 +7,8 @@
 
 namespace redtune::detail {
 
+// The total, in the words after the ticket counter. A sum uses atomicAdd; any other operator uses
+// compare-and-swap, or a lock if its state is wider than a word.
 template <class Op>
 class AtomicTotal {
  public:
@@ -21,7 +23,7 @@ class AtomicTotal {
     } else if constexpr (adds) {
       add_float(to_double(state));
     } else if constexpr (has<probe::Addend, Op> && is_long_integer<State>) {
-      // The old low half tells what this addition carried.
+      // The old low half shows whether this addition carried into the high half.
       const Word low = state.half(0);
       const Word carry = atomicAdd(words_, low) + low < low ? 1 : 0;
       atomicAdd(words_ + 1, state.half(1) + carry);
@@ -32,7 +34,7 @@ class AtomicTotal {
     }
   }
 
-  // Leaves the scratch zero.
+  // Returns the total, and leaves the scratch zero for the next launch.
   REDTUNE_DEVICE State take() const {
     if constexpr (adds && !is_float<State>) {
       return static_cast<State>(atomicExch(words_, 0));
@@ -50,7 +52,7 @@ class AtomicTotal {
   using Word = unsigned long long;
   static constexpr bool adds = has<probe::Addend, Op> && !__is_class(State);
 
-  // A state exclusive-or the identity, so that zeroed memory holds the identity.
+  // A state is stored XORed with the identity, so that zeroed memory reads as the identity.
   struct Stored {
     static constexpr int count = (sizeof(State) + sizeof(Word) - 1) / sizeof(Word);
     Word word[count];
@@ -75,7 +77,8 @@ class AtomicTotal {
     return state;
   }
 
-  // Floats are added as doubles. For doubles, the old total tells exactly what the addition lost.
+  // Floats are added as doubles. For a double, the old total gives the addition's exact rounding error
+  // (two-sum), which is added to a second word.
   REDTUNE_DEVICE void add_float(double x) const {
     auto* total = reinterpret_cast<double*>(words_);
     const double before = atomicAdd(total, x);
@@ -89,7 +92,7 @@ class AtomicTotal {
 
   REDTUNE_DEVICE void compare_and_swap(const State& state) const {
     Word seen = load_relaxed(reinterpret_cast<u64*>(words_));
-    for (Patience patience;; patience.wait()) {
+    for (SpinWait spin;; spin.wait()) {
       const Word wanted = encode(op_.combine(decode({{seen}}), state)).word[0];
       if (wanted == seen) return;
       const Word found = atomicCAS(words_, seen, wanted);
@@ -98,10 +101,11 @@ class AtomicTotal {
     }
   }
 
-  // No atomic is this wide.
+  // For a state wider than any atomic. The fences keep the accesses to it between taking and releasing the
+  // lock.
   REDTUNE_DEVICE void add_under_lock(const State& state) const {
     Word* lock = words_ + Stored::count;
-    for (Patience patience; atomicExch(lock, 1) != 0;) patience.wait();
+    for (SpinWait spin; atomicExch(lock, 1) != 0;) spin.wait();
     __threadfence();
     const Stored stored = encode(op_.combine(take(), state));
     for (int i = 0; i < Stored::count; ++i) atomicExch(words_ + i, stored.word[i]);
@@ -113,7 +117,7 @@ class AtomicTotal {
   Word* words_;
 };
 
-// For one thread of each block, once all that the block has to add is added.
+// One thread of each block calls this after the block's last addition. The last to do so writes the result.
 template <class Op>
 REDTUNE_DEVICE void finish_total(const Args& args, const Op& op) {
   if (draws_last_ticket(args.zeroed)) emit_span(args, op, 0, AtomicTotal<Op>(args, op).take());

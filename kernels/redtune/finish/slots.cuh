@@ -15,7 +15,7 @@ inline constexpr u64 ready_flag = u64{1} << 32;
 template <class State>
 struct Slot {
   static constexpr int words = Words<State>::count;
-  using Unit = Either<words % 2 == 0, WordPair, u64>;  // What one access takes.
+  using Unit = Either<words % 2 == 0, WordPair, u64>;  // What one load or store moves.
   struct Image {
     u64 word[words];
   };
@@ -36,6 +36,7 @@ struct Slot {
   }
 };
 
+// Publishes a state for the block that gathers this slot.
 template <class State>
 REDTUNE_DEVICE void post(Slot<State>* slot, const State& state) {
   const auto words = Words<State>::of(state);
@@ -45,7 +46,8 @@ REDTUNE_DEVICE void post(Slot<State>* slot, const State& state) {
   slot->write(image);
 }
 
-// With a cold cache, the first poll would otherwise wait for memory after everything else is done.
+// Brings slots into L2 early. With a cold cache, the first poll would otherwise wait for memory after
+// everything else is done.
 template <class State>
 REDTUNE_DEVICE void prefetch_slots(const Slot<State>* slots, u64 count, Block block) {
   constexpr u32 sector_words = 4;
@@ -59,16 +61,16 @@ REDTUNE_DEVICE void prefetch_slots(const Slot<State>* slots, u64 count, Block bl
 // Waits for a slot, and leaves it as it is.
 template <class State>
 REDTUNE_DEVICE void await_slot(const Slot<State>* slot) {
-  for (Patience patience; slot->read(true).word[0] == 0;) patience.wait();
+  for (SpinWait spin; slot->read(true).word[0] == 0;) spin.wait();
 }
 
-// Polls up to `Count` slots at once: those that lie a multiple of `step`, and less than `reach`, past
-// `first`.
+// Waits for up to `Count` slots at once, adds them to `running` and clears them. They lie a multiple of
+// `step`, and less than `reach`, past `first`.
 template <int Count, class Op, class Run>
 REDTUNE_DEVICE void take_slots(const Op& op, Run& running, Slot<StateOf<Op>>* first, u32 step, u32 reach) {
   using Payload = Words<StateOf<Op>>;
   Payload seen[Count];
-  for (Patience patience;; patience.wait()) {
+  for (SpinWait spin;; spin.wait()) {
     u64 ready = ready_flag;
     REDTUNE_UNROLL
     for (u32 i = 0; i < Count; ++i) {
@@ -89,7 +91,8 @@ REDTUNE_DEVICE void take_slots(const Op& op, Run& running, Slot<StateOf<Op>>* fi
   }
 }
 
-// Combines `state` with the share of one of `readers` threads in `count` slots that lie `stride` apart.
+// Gathers `count` slots, `stride` apart, with `readers` threads. Returns `state` combined with this reader's
+// slots.
 template <u32 LeastPolls = 1, class Op>
 REDTUNE_DEVICE StateOf<Op> gather(const Op& op, const StateOf<Op>& state, Slot<StateOf<Op>>* slots, u32 count,
                                   u32 reader, u32 readers, u32 stride = 1) {

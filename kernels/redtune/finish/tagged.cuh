@@ -1,5 +1,5 @@
-// Finishes in one launch through tagged slots: the highest block gathers what the others post. grid.y
-// numbers the outputs.
+// Finishes in one launch through slots: each block posts its partial, and the highest-numbered one gathers
+// them. grid.y numbers the outputs.
 #pragma once
 
 #include "redtune/combine/shuffle.cuh"
@@ -7,7 +7,7 @@
 
 namespace redtune::detail {
 
-// Made before the block reads its input.
+// Construct this before the block reads its input, so that the prefetch of the slots overlaps those reads.
 template <class Op>
 class TaggedFinish {
  public:
@@ -18,12 +18,12 @@ class TaggedFinish {
     if (gathers_) prefetch_slots(slots_, part_, block);
   }
 
-  // `state` is each thread's own.
+  // Takes each thread's own state, so that one tree combines both those and the gathered partials.
   template <int Use = 0>
   REDTUNE_DEVICE void finish(const Args& args, const Op& op, StateOf<Op> state, Block block) const {
     if (gathers_) {
       state = gather(op, state, slots_, part_, block.rank, block.threads);
-      // Lanes that were done polling have gone ahead, and shuffles are many times slower in a parted warp.
+      // Lanes finish polling at different times, and shuffles are many times slower in a diverged warp.
       __syncwarp();
     }
     state = shuffle_tree<Use>(op, state, block);
@@ -41,23 +41,23 @@ class TaggedFinish {
   bool gathers_;
 };
 
-// The first block of each cluster reads its neighbours' states from their shared memory, so that there
-// are fewer slots to gather. `state` is the block's, with thread 0.
+// The first block of each cluster reads the others' partials through distributed shared memory, so that there
+// are fewer slots to gather. Thread 0 brings the block's partial in `state`.
 template <class Op>
 REDTUNE_DEVICE void finish_by_cluster([[maybe_unused]] const Args& args, [[maybe_unused]] const Op& op,
                                       [[maybe_unused]] StateOf<Op> state, [[maybe_unused]] Block block) {
 #if __CUDA_ARCH__ >= 900
   const u32 blocks = __clusterSizeInBlocks();
   const bool leads = __clusterRelativeBlockRank() == 0;
-  auto* shown = static_shared<StateOf<Op>, 1>();
-  if (block.rank == 0) *shown = state;
+  auto* partial = static_shared<StateOf<Op>, 1>();
+  if (block.rank == 0) *partial = state;
   __cluster_barrier_arrive();
   __cluster_barrier_wait();
   state = op.identity();
   for (u32 i = block.rank; leads && i < blocks; i += block.threads) {
-    state = op.combine(state, *static_cast<const StateOf<Op>*>(__cluster_map_shared_rank(shown, i)));
+    state = op.combine(state, *static_cast<const StateOf<Op>*>(__cluster_map_shared_rank(partial, i)));
   }
-  // A block's shared memory goes when it exits.
+  // No block may exit while its shared memory is being read.
   __cluster_barrier_arrive();
   __cluster_barrier_wait();
   if (!leads) return;

@@ -1,4 +1,5 @@
-// Finishes in one launch by counting the blocks that have left their state in the partials.
+// Finishes in one launch: each block writes its partial to global memory, and then draws a ticket from an
+// atomic counter.
 #pragma once
 
 #include "redtune/combine/shuffle.cuh"
@@ -14,6 +15,7 @@ REDTUNE_DEVICE bool draws_last_ticket(u64* counter) {
   return last;
 }
 
+// One block combines all the partials and writes the result.
 template <class Op>
 REDTUNE_DEVICE void finish_partials(const Args& args, const Op& op, Block block) {
   const auto* partials = static_cast<const StateOf<Op>*>(args.partials);
@@ -24,7 +26,8 @@ REDTUNE_DEVICE void finish_partials(const Args& args, const Op& op, Block block)
   if (block.rank == 0) emit_span(args, op, 0, state);
 }
 
-// Whichever block comes last finishes; none waits. It reads the partials in order, so the bits never change.
+// The block that arrives last combines the partials, so none waits. It reads them in block order, so the
+// result's bits do not depend on the order of arrival.
 template <class Op>
 REDTUNE_DEVICE void finish_by_ticket(const Args& args, const Op& op, const StateOf<Op>& state, Block block) {
   bool last = false;
@@ -45,7 +48,7 @@ REDTUNE_DEVICE void finish_by_grid_barrier(const Args& args, const Op& op, const
     static_cast<StateOf<Op>*>(args.partials)[blockIdx.x] = state;
     draws_last_ticket(args.zeroed);
     const auto* counter = reinterpret_cast<const u32*>(args.zeroed);
-    for (Patience patience; load_relaxed(counter) != 0;) patience.wait();
+    for (SpinWait spin; load_relaxed(counter) != 0;) spin.wait();
     __threadfence();
   }
   __syncthreads();

@@ -30,8 +30,8 @@ inline u32 default_host_streams(Memory memory) {
   return memory == Memory::pinned ? 2 : std::clamp(usable_cores() * 3 / 4, 2U, 12U);
 }
 
-// It holds either all the elements of its outputs, or a piece of each. The pieces of the same outputs follow
-// one another.
+// One copy and launch's worth of the input. It has either all the elements of its outputs, or a *piece* of
+// each. The pieces of the same outputs follow one another.
 struct Chunk {
   u64 first_element = 0;  // Its place in the input, padding included.
   u64 rows = 1;           // Runs of `columns` elements, a pitch apart in the input and packed on the device.
@@ -55,7 +55,7 @@ struct HostOffsets {
     return bytes == 4 ? static_cast<const u32*>(data)[i] : static_cast<const u64*>(data)[i];
   }
 
-  // A negative one reads as too large.
+  // Whether the offsets never decrease and end within the input. A negative one reads as too large.
   bool suit(const Problem& problem) const {
     for (u64 i = 0; i < problem.rows; ++i) {
       if ((*this)[i] > (*this)[i + 1]) return false;
@@ -92,7 +92,7 @@ class Chunker {
     return chunk;
   }
 
-  // What the device sees: packed elements, 32-bit offsets, and states for results.
+  // A chunk as the device sees it: packed elements, 32-bit offsets, and states in place of results.
   Problem problem_of(const Chunk& chunk) const {
     Problem part{problem_.layout, chunk.rows, chunk.columns, 0, 0, 0, problem_.traits};
     if (part.layout == Layout::whole)
@@ -120,7 +120,7 @@ class Chunker {
   // The host joins a state for each column of a chunk, so a chunk should have many more elements than that.
   static constexpr u64 least_column_depth = 256;
 
-  // Each returns how many elements of an output the chunk takes.
+  // Sets the next chunk's extents, and returns how many elements of an output it takes.
   u64 cut(Chunk& chunk) const {
     switch (problem_.layout) {
       case Layout::whole: return cut_whole(chunk);
@@ -130,7 +130,7 @@ class Chunker {
     }
   }
 
-  // Whole rows, or a part of one.
+  // Takes as many whole rows as fit, or else a part of one.
   void take_rows(Chunk& chunk, u64 row, u64 column, u64 most_rows) const {
     chunk.first_element = row * problem_.pitch + column;
     chunk.columns = lesser(problem_.columns - column, max_elements_);
@@ -163,7 +163,8 @@ class Chunker {
     return chunk.rows;
   }
 
-  // As many whole segments as fit. One that is too long for a chunk has its pieces to itself.
+  // Takes as many whole segments as fit. One that is too long for a chunk is cut into pieces, each a chunk of
+  // its own.
   u64 cut_segments(Chunk& chunk) const {
     const u64 begin = offsets_[output_];
     chunk.first_element = begin + index_;

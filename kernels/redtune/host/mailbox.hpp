@@ -38,7 +38,8 @@ class Mailbox {
 
   volatile u64* first_word() const { return reinterpret_cast<volatile u64*>(pinned_.data()); }
 
-  // The result is there some microseconds before the runtime knows that its kernel has ended.
+  // Polls briefly for the result, which arrives some microseconds before the runtime knows that its kernel
+  // has ended.
   bool arrives_soon() const {
     using Clock = std::chrono::steady_clock;
     const Clock::time_point deadline = Clock::now() + std::chrono::microseconds(50);

@@ -1,5 +1,5 @@
-// Keeps a call that comes again and again as a CUDA graph, which the driver launches some microseconds sooner
-// than a kernel.
+// Caches a frequently repeated call as a CUDA graph, which the driver launches some microseconds sooner than
+// a kernel.
 #pragma once
 
 #include <algorithm>
@@ -11,17 +11,17 @@ namespace redtune::detail {
 
 class Replays {
  public:
-  // A graph takes time to make, so a call must first show that it keeps coming.
+  // A graph takes time to build, so a call gets one only after this many repeats.
   static constexpr u32 repeats = 32;
 
   // Does what `enqueue(stream)` does. Calls with equal keys must enqueue the same work.
   template <class Key, class Enqueue>
   cudaError_t launch(const Key& key, cudaStream_t stream, Enqueue enqueue) {
-    auto call = std::find_if(calls_.begin(), calls_.end(), [&](const Known& known) {
+    auto call = std::find_if(calls_.begin(), calls_.end(), [&](const CachedCall& known) {
       return std::equal(key.begin(), key.end(), known.key.begin(), known.key.end());
     });
     if (call == calls_.end()) {
-      call = calls_.begin() + newcomers_++ % calls_.size();
+      call = calls_.begin() + insertions_++ % calls_.size();
       call->key.assign(key.begin(), key.end());
       call->count = 0;
       call->graph.reset();
@@ -37,15 +37,15 @@ class Replays {
   template <class Handle>
   using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
 
-  struct Known {
+  struct CachedCall {
     std::vector<u64> key;
     u32 count = 0;
     Owner<cudaGraphExec_t> graph{nullptr, cudaGraphExecDestroy};
   };
 
-  // On a stream of its own, since the default stream cannot be captured.
+  // Captures the call on a stream of its own, since the default stream cannot be captured.
   template <class Enqueue>
-  static cudaError_t record(Known& call, Enqueue enqueue) {
+  static cudaError_t record(CachedCall& call, Enqueue enqueue) {
     cudaStream_t stream = nullptr;
     REDTUNE_TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     const Owner<cudaStream_t> stream_owner(stream, cudaStreamDestroy);
@@ -63,8 +63,8 @@ class Replays {
     return cudaSuccess;
   }
 
-  std::array<Known, 8> calls_;
-  size_t newcomers_ = 0;
+  std::array<CachedCall, 8> calls_;
+  size_t insertions_ = 0;
 };
 
 }  // namespace redtune::detail

@@ -1,4 +1,4 @@
-// From the states of chunks to results, on the host. No CUDA calls.
+// Combines the chunks' states into results, on the host. No CUDA calls.
 #pragma once
 
 #include <cfenv>

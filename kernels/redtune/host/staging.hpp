@@ -40,7 +40,8 @@ class GrowingMemory {
 
 using PinnedMemory = GrowingMemory<cudaMallocHost, cudaFreeHost>;  // Kernels can address it too.
 
-// A stream with two sets of buffers: a thread fills one while the GPU works on the other.
+// One lane of the host pipeline (not of a warp): a stream with double buffers, so that a host thread fills
+// one while the GPU works on the other.
 class Lane {
  public:
   struct Slot {

@@ -1,5 +1,5 @@
-// One result a column, for a matrix of few rows or of so many columns that they fill the GPU. A thread takes
-// its columns from top to bottom, and needs no other.
+// The columns kernel for a matrix with few rows, or with so many columns that they fill the GPU. One thread
+// reads its columns from top to bottom, so there is no shared memory and no barrier.
 #pragma once
 
 #include "redtune/load/columns.cuh"
@@ -22,7 +22,7 @@ REDTUNE_DEVICE void reduce_columns_alone(const Args& args, const Op& op, Block b
     const auto left = static_cast<int>(lesser<u64>(args.columns - column, 1U << 30));
     REDTUNE_UNROLL
     for (u32 c = 0; c < owned; c += width) {
-      const auto place = static_cast<int>(Reader::place_of(c));
+      const auto place = static_cast<int>(Reader::offset_of(c));
       emit_run<width>(args, op, column + place, states + c, left - place, args.rows);
     }
   }

@@ -1,5 +1,6 @@
-// One result a row, for rows that need no more than a block: block.x threads take a row, and y·z rows are
-// under way at once. A block takes Args::tile rows at a time.
+// The rows kernel: one result for each row, where a row needs no more than a block. A group of block.x
+// threads takes a row, so a block works on y·z rows at once. Blocks stride over tiles of Args::tile_rows
+// rows.
 #pragma once
 
 #include "redtune/combine/shuffle.cuh"
@@ -8,7 +9,8 @@
 
 namespace redtune::detail {
 
-// Every thread of the block must call this, whether or not its row exists.
+// Combines the states of each row's thread group and writes the result. It has barriers, so every thread of
+// the block must call it, whether or not its row exists.
 template <class Op>
 REDTUNE_DEVICE void finish_row(const Args& args, const Op& op, StateOf<Op> state, u64 row, u64 count,
                                bool exists, Block block) {
@@ -20,8 +22,8 @@ REDTUNE_DEVICE void finish_row(const Args& args, const Op& op, StateOf<Op> state
   if (exists && threadIdx.x == 0) emit(args, op, row, state, count);
 }
 
-// With `Ragged`, the rows are segments. That spares the search of segments.cuh, but a long one holds up its
-// block.
+// Reads rows straight from global memory. With `Ragged` the rows are segments: that spares the search of
+// segments.cuh, but one long segment delays its whole block.
 template <bool Ragged, int N, int Unroll, class T, class Op>
 REDTUNE_DEVICE void reduce_rows(const Args& args, const Op& op, Block block) {
   REDTUNE_NO_UNROLL
@@ -42,7 +44,8 @@ REDTUNE_DEVICE void reduce_rows(const Args& args, const Op& op, Block block) {
   }
 }
 
-// Short or odd rows would waste most of each load, so the block copies its rows as one run.
+// Copies a tile of rows into shared memory as one contiguous run, and reduces them there. Read one by one,
+// short or misaligned rows would waste most of each load.
 template <class T, class Op>
 REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block block) {
   constexpr u32 n = pack_elements(sizeof(T));
@@ -50,7 +53,7 @@ REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block blo
   const auto pitch = static_cast<u32>(args.pitch);
   const auto columns = static_cast<u32>(args.columns);
   const u32 band_rows = blockDim.y * blockDim.z;
-  const u32 longest_run = pitch % n == 0 ? few_elements<T> : most_by_words<T>;
+  const u32 longest_run = pitch % n == 0 ? max_short_piece<T> : max_piece_by_words<T>;
   REDTUNE_NO_UNROLL
   for (u64 first = u64{blockIdx.x} * args.tile; first < args.rows; first += u64{gridDim.x} * args.tile) {
     const T* global = static_cast<const T*>(args.input) + first * args.pitch;

@@ -1,5 +1,6 @@
-// Joins the parts of a segment that several blocks share. Each block but the last posts its part in its slot,
-// and the last takes them all. The cut at its start tells it how long that chain of blocks is.
+// Combines the partials of a segment that spans a *chain* of consecutive blocks. Each block but the last
+// posts its partial in its slot, and the last gathers them all. It knows the chain's length from the cut at
+// its start.
 //
 // With bad offsets a cut can claim a longer chain than there is: the slots before the real one may never be
 // posted, or may belong to another chain. The chain's first block sees this, since its two cuts disagree, and
@@ -14,24 +15,24 @@ namespace redtune::detail {
 
 inline constexpr u64 chain_start_flag = ready_flag << 1;
 
-// Posts the block's part of the segment that is open at the end of its share.
+// Posts the block's partial of the segment that continues past its share, or the flag if its cuts disagree.
 template <class State>
-REDTUNE_DEVICE void post_part(Slot<State>* slot, const State& part, const BlockShare& share) {
-  if (share.to.carriers == 1 || share.passes_on()) return post(slot, part);
+REDTUNE_DEVICE void post_partial(Slot<State>* slot, const State& part, const BlockShare& share) {
+  if (share.to.earlier_blocks == 1 || share.passes_through()) return post(slot, part);
   typename Slot<State>::Image image;
   for (u64& word : image.word) word = ready_flag | chain_start_flag;
   slot->write(image);
 }
 
-// Waits for up to `Count` slots: those `first`, `first + step` and so on before `newest`, as far as the chain
-// goes. It leaves them as they are.
+// Waits for up to `Count` slots and adds them to `running`: those `first`, `first + step` and so on before
+// `newest`, as far as the chain goes. A flag shortens `chain_blocks` for the whole block. No slot is cleared.
 template <u32 Count, class Op>
 REDTUNE_DEVICE void poll_chain(const Op& op, Running<Op>& running, const Slot<StateOf<Op>>* newest, u32 first,
                                u32 step, u32* chain_blocks) {
   using Payload = Words<StateOf<Op>>;
   Payload seen[Count];
   u32 blocks = 0;
-  for (Patience patience;; patience.wait()) {
+  for (SpinWait spin;; spin.wait()) {
     blocks = *static_cast<volatile u32*>(chain_blocks);
     u64 ready = ready_flag;
     u32 start = blocks;
@@ -55,20 +56,21 @@ REDTUNE_DEVICE void poll_chain(const Op& op, Running<Op>& running, const Slot<St
   }
 }
 
-// Every thread of the block must call this. Thread 0 gets its `state` combined with the parts in the slots
-// before `own`.
+// Gives thread 0 its `state` combined with the partials in the chain's slots before `own`. Every thread of
+// the block must call this.
 template <class Op>
 REDTUNE_DEVICE StateOf<Op> gather_chain(const Op& op, const StateOf<Op>& state, Slot<StateOf<Op>>* own,
                                         BlockShare& share, Block block) {
   Slot<StateOf<Op>>* newest = own - 1;
-  if (share.from.carriers == 1) return gather(op, state, newest, 1, block.rank, 1);
+  if (share.from.earlier_blocks == 1) return gather(op, state, newest, 1, block.rank, 1);
   constexpr u32 batch = slots_polled_together(sizeof(StateOf<Op>));
   Running<Op> running;
   running.start(op);
   running.add(op, state);
-  // From the newest slot back, so that the thread which comes to a flag has waited only for real slots.
+  // Slots are polled from the newest back, so that the thread which reaches a flag has waited only for slots
+  // that will be posted.
   REDTUNE_NO_UNROLL
-  for (u32 first = block.rank; first < share.from.carriers; first += block.threads * batch)
+  for (u32 first = block.rank; first < share.from.earlier_blocks; first += block.threads * batch)
     poll_chain<batch>(op, running, newest, first, block.threads, &share.chain_blocks);
   // Only now is it known which of the slots are this block's to clear.
   __syncthreads();

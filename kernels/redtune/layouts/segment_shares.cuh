@@ -1,20 +1,22 @@
-// Deals segments to blocks in nearly equal shares, whatever their lengths. Think of the work as one line on
-// which each segment takes its elements and then `weight` more for its offset and its result; a block's share
-// is a stretch of that line. It begins or ends inside a segment only if that is a long one.
+// Divides segments among blocks in nearly equal *shares*, whatever their lengths, as merge path does. Think
+// of the work as one line on which each segment takes its elements, and then `weight` more for its offset and
+// its result. A share is a stretch of that line between two *cuts*. Only a long segment has a cut inside it.
 //
-// Nothing has checked the offsets. Whatever they hold, the search ends, and its cut lies within the input and
-// close before its target. Only offsets that never decrease make the cuts of different blocks agree.
+// Nothing has checked the offsets. Whatever they contain, the search ends, and its cut lies within the input
+// and close before its target. Only offsets that never decrease make the cuts of different blocks agree.
 #pragma once
 
 #include "redtune/load/span.cuh"
 
 namespace redtune::detail {
 
+// Segment offsets of 4 or 8 bytes each.
 struct Offsets {
   const void* data;
   u32 bytes;
 
-  // A narrow offset is read twice: given any branch, the compiler would wait for one offset before the next.
+  // A 4-byte offset is read twice and masked. With a branch on the width, the compiler would wait for one
+  // offset before it loads the next.
   REDTUNE_DEVICE u64 operator[](u64 i) const {
     const u32* words = static_cast<const u32*>(data) + i * (bytes / 4);
     const u32 wide = bytes / 8;
@@ -27,19 +29,20 @@ struct Cut {
   u64 segment;
   u64 element;
   u64 segment_begin;
-  u64 segment_end;  // Or, where the search did not come to see it, `segment_begin`.
-  u32 carriers;     // The blocks just before the point that hold a part of `segment`.
+  u64 segment_end;     // Equals `segment_begin` if the search did not read it.
+  u32 earlier_blocks;  // How many blocks before the cut have a part of `segment`.
 };
 
-// Segments between which a cut must lie, and their offsets.
+// The search's bounds: two segments between which the cut must lie, and their offsets.
 struct Bracket {
   u64 low;
   u64 high;
   u64 low_offset;
   u64 high_offset;
 
-  // Each lane has looked at a segment, in rising order. The new bracket lies within the old one, and still
-  // holds the target: the first lane that is past it gives the high end, and the lane before the low one.
+  // One step of the search, in which each lane brings one segment, in rising order. The first lane past the
+  // target gives the high end, and the lane before it the low end. Offsets are clamped, so the new bracket
+  // lies within the old one and still contains the target.
   REDTUNE_DEVICE void narrow(u64 segment, u64 offset, u32 weight, u64 target) {
     offset = lesser(greater(offset, low_offset), high_offset);
     const u32 past = __ballot_sync(all_lanes, offset + segment * weight > target ? 1 : 0);
@@ -54,11 +57,11 @@ struct Bracket {
   }
 };
 
-// A cut may fall short of its target by this part of a share, which spares the search its last steps.
+// A cut may fall short of its target by 1 / cut_slack of a share, which spares the search its last steps.
 inline constexpr u32 cut_slack = 8;
 
-// The first look is round where the cut would be if the segments were all alike: closely at first, and
-// ever more widely. For even lengths it is also the last.
+// The segment that a lane probes first. The probes surround the place where the cut would be if all segments
+// were equally long, densely near it and sparsely farther out. For even lengths this one step finds the cut.
 REDTUNE_DEVICE u64 first_probe(u64 segments, double fraction, double share_segments, u32 lane) {
   const float side = static_cast<float>(lane) - 15.0F;
   const float spread = (1 + side * side * 0.08F) * static_cast<float>(share_segments) / (2 * cut_slack);
@@ -66,8 +69,8 @@ REDTUNE_DEVICE u64 first_probe(u64 segments, double fraction, double share_segme
   return lesser(static_cast<u64>(greater(place, 0.0)), segments);
 }
 
-// Where share `index` of `shares` begins. A whole warp calls this, and narrows it down 32-fold with each trip
-// to memory.
+// Finds where share `index` of `shares` begins. A whole warp calls this, and narrows the bracket 32-fold with
+// each round of loads.
 REDTUNE_DEVICE Cut find_cut(Offsets offsets, u64 segments, u64 elements, u32 weight, u32 index, u32 shares,
                             u32 lane) {
   const double part = 1.0 / shares;
@@ -79,7 +82,8 @@ REDTUNE_DEVICE Cut find_cut(Offsets offsets, u64 segments, u64 elements, u32 wei
   const u64 length = static_cast<u64>(static_cast<double>(line) * part) + 2;
   const u64 target = at.low_offset + index * length;
   at.narrow(segment, offset, weight, target);
-  // Only now, or the compiler would put off the first probe until it has both ends.
+  // This test comes after the first step, or the compiler would delay that probe until both end offsets are
+  // loaded.
   if (index * length >= line) return {segments, at.high_offset, at.high_offset, at.high_offset, 0};
   REDTUNE_NO_UNROLL
   for (;;) {
@@ -97,26 +101,29 @@ REDTUNE_DEVICE Cut find_cut(Offsets offsets, u64 segments, u64 elements, u32 wei
   }
 }
 
+// Elements in a cache line.
 template <class T>
 inline constexpr int line_elements = 128 / sizeof(T);
 
 struct BlockShare {
   Cut from;
   Cut to;
-  u32 chain_blocks;  // See segment_chain.cuh.
+  u32 chain_blocks;  // Earlier blocks to gather from; see segment_chain.cuh.
 
   // False only with bad offsets. Such a share is not read.
   REDTUNE_DEVICE bool runs_forward() const {
     return from.segment <= to.segment && from.element <= to.element;
   }
 
-  // Whether one segment comes in from the block before and goes on to the next.
-  REDTUNE_DEVICE bool passes_on() const {
-    return from.carriers > 0 && to.segment == from.segment && to.carriers == from.carriers + 1;
+  // Whether one segment enters from the block before and continues into the next.
+  REDTUNE_DEVICE bool passes_through() const {
+    return from.earlier_blocks > 0 && to.segment == from.segment &&
+           to.earlier_blocks == from.earlier_blocks + 1;
   }
 };
 
-// In shared memory. Every thread of the block must call this.
+// Finds the block's two cuts, a warp for each, and returns them in shared memory. Every thread of the block
+// must call this.
 template <class T>
 REDTUNE_DEVICE BlockShare& find_share(const T* input, Offsets offsets, u64 segments, u64 elements, u32 weight,
                                       Block block) {
@@ -124,11 +131,12 @@ REDTUNE_DEVICE BlockShare& find_share(const T* input, Offsets offsets, u64 segme
   REDTUNE_NO_UNROLL
   for (u32 side = block.warp(); side < 2; side += block.warps()) {
     Cut cut = find_cut(offsets, segments, elements, weight, blockIdx.x + side, gridDim.x, block.lane());
-    // Inside a segment, a cut may as well fall between cache lines.
+    // Inside a segment the cut moves back to a cache line's start, so that two blocks do not load the same
+    // line.
     cut.element -= lesser<u64>(address_in_elements(input + cut.element) % line_elements<T>,
                                cut.element - cut.segment_begin);
     if (block.lane() == 0) (side == 0 ? share.from : share.to) = cut;
-    if (block.lane() == 0 && side == 0) share.chain_blocks = cut.carriers;
+    if (block.lane() == 0 && side == 0) share.chain_blocks = cut.earlier_blocks;
   }
   __syncthreads();
   return share;

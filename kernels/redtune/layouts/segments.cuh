@@ -1,5 +1,14 @@
-// One result a segment, in one launch. Each block finds its share and walks it. Blocks never wait for each
-// other until the end, when the one in which a segment ends gathers that segment's earlier parts.
+// The segments kernel: one result for each segment, in one launch. Blocks take equal shares of the work, so
+// that neither one long segment nor many short ones can unbalance them.
+//
+//   segments  | 0 | 1 | 2 | 3 |                  4                  | 5 |  6  |
+//   reads     |      block 0       |      block 1      |       block 2        |
+//   posts       its partial of 4     its partial of 4
+//   writes      results 0 to 3                           results 4 to 6
+//
+// A block finds its share (segment_shares.cuh) and reduces it (segment_walk.cuh). It waits for no other until
+// the end, when the block in which a segment ends gathers that segment's earlier partials
+// (segment_chain.cuh).
 #pragma once
 
 #include "redtune/layouts/segment_walk.cuh"
@@ -15,9 +24,9 @@ REDTUNE_DEVICE void reduce_segments(const Args& args, const Op& op, Block block)
   if (from.segment == args.rows) return;
 
   auto* slot = reinterpret_cast<Slot<StateOf<Op>>*>(args.zeroed) + blockIdx.x;
-  // Read from shared memory each time: as a variable it would hold a register all through the walk.
-  const auto gathers = [&] { return from.carriers > 0 && !share.passes_on(); };
-  if (gathers()) prefetch_slots(slot - from.carriers, from.carriers, block);
+  // A lambda, so that it is read from shared memory each time: a variable would occupy a register throughout.
+  const auto gathers = [&] { return from.earlier_blocks > 0 && !share.passes_through(); };
+  if (gathers()) prefetch_slots(slot - from.earlier_blocks, from.earlier_blocks, block);
   StateOf<Op> state = ShareWalk<Vectors, T, Op>(args, op, share, block).run(slot);
   if (!gathers()) return;
   state = gather_chain(op, state, slot, share, block);

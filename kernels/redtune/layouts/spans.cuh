@@ -1,5 +1,6 @@
-// Many blocks on one output: a whole array, or each of a few long rows. Here a variant's load, block
-// combine and grid finish are put together.
+// The kernel for a *span*: a whole array, or each of a few long rows, with many blocks on one output. It has
+// three phases, and a variant picks one of each: threads fold their loads into a state (load/), a block
+// combines its threads' states into a partial (combine/), and the partials become the result (finish/).
 #pragma once
 
 #include "redtune/combine/trees.cuh"
@@ -15,30 +16,30 @@ REDTUNE_DEVICE Span<T> span_of(const Args& args) {
           static_cast<i64>(args.first_index)};
 }
 
-// This thread's state. The block is one of `parts` that work on row blockIdx.y.
+// Phase 1: this thread's state. Its block is one of `parts` that work on row blockIdx.y.
 template <Load L, int Unroll, class T, class Op>
 REDTUNE_DEVICE StateOf<Op> load_share(const Args& args, const Op& op, Block block, u32 parts) {
   constexpr int n = pack_elements(sizeof(T));
   const Span<T> span = span_of<T>(args);
-  const Team team{block.rank, block.threads, blockIdx.x, parts};
+  const ThreadGroup group{block.rank, block.threads, blockIdx.x, parts};
   if constexpr (L == Load::element) {
     const u64 i = u64{blockIdx.x} * block.threads + block.rank;
     return i < span.count ? lift(op, span.data[i], span.first_index + static_cast<i64>(i)) : op.identity();
   } else if constexpr (L == Load::strided) {
-    return fold_span<1, Unroll>(op, span, team);
+    return fold_span<1, Unroll>(op, span, group);
   } else if constexpr (L == Load::prefetch) {
-    return fold_span_prefetching<1, Unroll>(op, span, team);
+    return fold_span_prefetching<1, Unroll>(op, span, group);
   } else if constexpr (L == Load::vector) {
-    return args.tile != 0 ? fold_tile<n, Unroll>(op, span, team, args.tile)
-                          : fold_span<n, Unroll>(op, span, team);
+    return args.tile != 0 ? fold_tile<n, Unroll>(op, span, group, args.tile)
+                          : fold_span<n, Unroll>(op, span, group);
   } else if constexpr (L == Load::bulk) {
-    return fold_span_bulk<n, Unroll>(op, span, team, args.tile);
+    return fold_span_bulk<n, Unroll>(op, span, group, args.tile);
   } else {
     return fold_pitched<n, Unroll>(op, span.data, args, block);
   }
 }
 
-// The block's state, with thread 0.
+// Phase 2: leaves the block's partial with thread 0.
 template <Combine C, class Op>
 REDTUNE_DEVICE StateOf<Op> combine_block(const Op& op, const StateOf<Op>& state, Block block) {
   if constexpr (C == Combine::interleaved) {
@@ -52,6 +53,7 @@ REDTUNE_DEVICE StateOf<Op> combine_block(const Op& op, const StateOf<Op>& state,
   }
 }
 
+// All three phases as one atomic for each element.
 template <class T, class Op>
 REDTUNE_DEVICE void add_each_element(const Args& args, const Op& op, Block block) {
   const AtomicTotal<Op> total(args, op);
@@ -66,10 +68,11 @@ REDTUNE_DEVICE void add_each_element(const Args& args, const Op& op, Block block
 template <Load L, int Unroll, Combine C, Finish F, class T, class Op>
 REDTUNE_DEVICE void reduce_span(const Args& args, const Op& op, Block block) {
   if constexpr (L == Load::vector && F == Finish::tagged) {
-    // The shortest launch gets code of its own, with no jump for the instruction cache to miss.
+    // A single block with a single pass gets straight-line code, since a jump could miss in the instruction
+    // cache.
     if (gridDim.x == 1 && args.tile != 0) {
-      const Team team{block.rank, block.threads, 0, 1};
-      const auto own = fold_tile<pack_elements(sizeof(T)), Unroll>(op, span_of<T>(args), team, args.tile);
+      const ThreadGroup group{block.rank, block.threads, 0, 1};
+      const auto own = fold_tile<pack_elements(sizeof(T)), Unroll>(op, span_of<T>(args), group, args.tile);
       const StateOf<Op> state = shuffle_tree(op, own, block);
       if (block.rank == 0) emit_span(args, op, blockIdx.y, state);
       return;
@@ -97,7 +100,7 @@ REDTUNE_DEVICE void reduce_span(const Args& args, const Op& op, Block block) {
       AtomicTotal<Op>(args, op).add(state);
       finish_total(args, op);
     } else if (block.rank == 0) {
-      emit_span(args, op, blockIdx.x, state);  // A later launch, or the host, takes it from here.
+      emit_span(args, op, blockIdx.x, state);  // A later launch or the host combines these.
     }
   }
 }

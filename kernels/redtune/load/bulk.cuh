@@ -1,5 +1,5 @@
-// Has the copy engine of sm_90 fill a ring of stages in dynamic shared memory. Bytes in flight then cost
-// no registers, and their number is set by Ns.
+// Loads by the bulk copies of sm_90 (TMA), into a ring of stages in dynamic shared memory. Bytes in flight
+// then cost no registers, and the size of that memory sets their number.
 #pragma once
 
 #include "redtune/load/span.cuh"
@@ -7,9 +7,9 @@
 namespace redtune::detail {
 
 // An mbarrier that flips its phase each time a copy has landed.
-class Arrival {
+class CopyBarrier {
  public:
-  REDTUNE_DEVICE void open() {
+  REDTUNE_DEVICE void init() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" : : "r"(self()) : "memory");
 #endif
@@ -38,7 +38,7 @@ class Arrival {
 
   REDTUNE_DEVICE void await([[maybe_unused]] u32 phase) {
 #if __CUDA_ARCH__ >= 900
-    for (Patience patience;; patience.wait()) {
+    for (SpinWait spin;; spin.wait()) {
       u32 landed;
       asm volatile(
           "{ .reg .pred p; mbarrier.test_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
@@ -59,39 +59,39 @@ class Arrival {
   [[maybe_unused]] u64 state_;
 };
 
-// The team is the whole block.
+// As fold_span, through a ring of `stages` tiles. The thread group must be the whole block.
 template <int N, int Unroll, class Op, class T>
-REDTUNE_DEVICE StateOf<Op> fold_span_bulk(const Op& op, Span<T> span, Team team, u32 stages) {
-  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
+REDTUNE_DEVICE StateOf<Op> fold_span_bulk(const Op& op, Span<T> span, ThreadGroup group, u32 stages) {
+  return fold_peeled<N>(op, span, group, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
     auto* ring = dynamic_shared<Pack<T, N>>();
-    auto* arrivals = static_shared<Arrival, max_bulk_stages>();
-    const u32 tile = team.size * Unroll;
-    const u64 step = u64{team.parts} * tile;
+    auto* barriers = static_shared<CopyBarrier, max_bulk_stages>();
+    const u32 tile = group.size * Unroll;
+    const u64 step = u64{group.count} * tile;
     const auto packs_at = [&](u64 first) { return static_cast<u32>(lesser<u64>(packs.count - first, tile)); };
     const auto fill = [&](u32 stage, u64 first) {
       if (first >= packs.count) return;
-      arrivals[stage].copy(ring + stage * tile, packs.data + first, packs_at(first) * vector_bytes);
+      barriers[stage].copy(ring + stage * tile, packs.data + first, packs_at(first) * vector_bytes);
     };
 
-    u64 first = u64{team.part} * tile;
+    u64 first = u64{group.index} * tile;
     REDTUNE_NO_UNROLL
-    for (u32 stage = 0; team.rank == 0 && stage < stages; ++stage) {
-      arrivals[stage].open();
+    for (u32 stage = 0; group.rank == 0 && stage < stages; ++stage) {
+      barriers[stage].init();
       fill(stage, first + stage * step);
     }
     __syncthreads();
     REDTUNE_NO_UNROLL
     for (u32 stage = 0, phase = 0; first < packs.count; first += step) {
-      arrivals[stage].await(phase);
+      barriers[stage].await(phase);
       const u32 landed = packs_at(first);
       REDTUNE_UNROLL
       for (u32 i = 0; i < Unroll; ++i) {
-        const u32 place = i * team.size + team.rank;
+        const u32 place = i * group.size + group.rank;
         if (place < landed)
           accumulator.add(op, Pack<T, N>(ring[stage * tile + place]), packs.index_of(first + place), 1);
       }
-      __syncthreads();  // Everyone has read the stage before it is filled again.
-      if (team.rank == 0) fill(stage, first + stages * step);
+      __syncthreads();  // All threads have read the stage before it is refilled.
+      if (group.rank == 0) fill(stage, first + stages * step);
       if (++stage == stages) {
         stage = 0;
         phase ^= 1;

@@ -1,12 +1,13 @@
-// Folds a few columns in one thread. Rows are loaded as vectors and turned into a pack for each column, so
-// that operators keep their packed arithmetic.
+// Folds a few columns in one thread. Rows are loaded as vectors and transposed into a pack for each column,
+// so that operators keep their packed arithmetic.
 #pragma once
 
 #include "redtune/load/fetch.cuh"
 
 namespace redtune::detail {
 
-// Reads `Groups` groups of `Width` neighbouring elements. The groups of a warp's lanes interleave.
+// Reads one thread's part of a row: `Groups` groups of `Width` neighbouring elements. The groups of a warp's
+// lanes interleave, so that each load coalesces.
 template <class T, int Width, bool Aligned, int Groups = 1, Cache C = Cache::keep>
 struct RowReader {
   static constexpr int columns = Width * Groups;
@@ -14,11 +15,11 @@ struct RowReader {
   // Narrow elements at any address are cut out of three aligned words.
   static constexpr bool shifts = !Aligned && Width > 1;
 
-  static REDTUNE_INLINE constexpr u32 place_of(u32 column) {
+  static REDTUNE_INLINE constexpr u32 offset_of(u32 column) {
     return column / Width * Width * warp_threads + column % Width;
   }
   // Bytes that a read may touch.
-  static constexpr u32 reach = place_of(columns - Width) * sizeof(T) + (shifts ? 12 : Width * sizeof(T));
+  static constexpr u32 reach = offset_of(columns - Width) * sizeof(T) + (shifts ? 12 : Width * sizeof(T));
 
   static REDTUNE_DEVICE Row read(u64 address, bool wanted) {
     Row row;
@@ -38,12 +39,13 @@ struct RowReader {
     } else {
       REDTUNE_UNROLL
       for (int c = 0; c < columns; ++c)
-        row.unit[c] = load_if<C>(at_address<T>(address) + place_of(c), wanted);
+        row.unit[c] = load_if<C>(at_address<T>(address) + offset_of(c), wanted);
     }
     return row;
   }
 };
 
+// One column of a batch of rows, as a pack. Narrow elements are transposed by byte permutes.
 template <class T, int Columns, int Rows>
 REDTUNE_DEVICE Pack<T, Rows> column_of(const Pack<T, Columns> (&rows)[Rows], int column) {
   using Column = Pack<T, Rows>;
@@ -54,7 +56,7 @@ REDTUNE_DEVICE Pack<T, Rows> column_of(const Pack<T, Columns> (&rows)[Rows], int
   for (int i = 0; i < Column::units; ++i) {
     const auto* from = rows + i * Column::per_unit;
     if constexpr (sizeof(T) == 1) {
-      // Two neighbouring columns share the first step.
+      // Two neighbouring columns share the two inner permutes.
       const u32 pairs = place < 2 ? 0x5140 : 0x7362;
       result.unit[i] = __byte_perm(__byte_perm(from[0].unit[unit], from[1].unit[unit], pairs),
                                    __byte_perm(from[2].unit[unit], from[3].unit[unit], pairs),
@@ -68,28 +70,29 @@ REDTUNE_DEVICE Pack<T, Rows> column_of(const Pack<T, Columns> (&rows)[Rows], int
   return result;
 }
 
-// A thread's way down a matrix. It goes by addresses, so that one comparison with `end` finds both the last
-// row and a read that would pass it.
-struct Descent {
+// A thread's position as it walks down a matrix. It counts in addresses, so that one comparison with `end`
+// detects both the last row and a read that would pass the matrix's end.
+struct ColumnCursor {
   u64 address;
   u64 end;
   u64 step_bytes;  // Between the rows of a batch.
   i64 row;
   u32 row_step;
-  u32 turns;  // Blocks that take batches in turn.
+  u32 blocks;  // Blocks that take batches in turn.
 };
 
-// Leaves one state a column. `row_shift(column)` is what to add to that column's row numbers.
+// Folds this thread's rows into one state for each column. `row_shift(column)` is added to that column's row
+// numbers, which differ where several rows are read as one.
 template <class Reader, int Unroll, class T, class Op, class RowShift>
-REDTUNE_DEVICE void fold_columns(const Op& op, Descent at, RowShift row_shift,
+REDTUNE_DEVICE void fold_columns(const Op& op, ColumnCursor at, RowShift row_shift,
                                  StateOf<Op> (&states)[Reader::columns]) {
   constexpr int columns = Reader::columns;
   typename Reader::Row rows[Unroll];
   const auto address_of = [&](u32 i) { return at.address + i * at.step_bytes; };
   const auto readable = [&](u32 i) { return address_of(i) + Reader::reach <= at.end; };
   const auto advance = [&] {
-    at.address += at.step_bytes * Unroll * at.turns;
-    at.row += i64{at.row_step} * Unroll * at.turns;
+    at.address += at.step_bytes * Unroll * at.blocks;
+    at.row += i64{at.row_step} * Unroll * at.blocks;
   };
 
   Accumulator<Op, T, Unroll> accumulators[columns];
@@ -115,10 +118,10 @@ REDTUNE_DEVICE void fold_columns(const Op& op, Descent at, RowShift row_shift,
   for (int c = 0; c < columns; ++c)
     states[c] = fold_last(op, accumulators[c], column_of(rows, c), count, at.row + row_shift(c), at.row_step);
 
-  // Near the matrix's end, a whole read would pass it.
+  // The last rows are read element by element, since a vector would pass the matrix's end.
   REDTUNE_NO_UNROLL
   while (address_of(count) < at.end) {
-    const auto address = [&](int c) { return address_of(count) + Reader::place_of(c) * sizeof(T); };
+    const auto address = [&](int c) { return address_of(count) + Reader::offset_of(c) * sizeof(T); };
     T last[columns];
     REDTUNE_UNROLL
     for (int c = 0; c < columns; ++c) last[c] = *at_address<T>(lesser<u64>(address(c), at.end - sizeof(T)));

@@ -11,12 +11,13 @@ REDTUNE_DEVICE const T* at_address(u64 address) {
   return reinterpret_cast<const T*>(address);  // NOLINT(*-int-to-ptr)
 }
 
-// What is streamed goes first when L2 needs room. A kernel with many results wants that of its input: its
-// writes then stay, and reach memory in bulk.
+// The cache policy of a load. Streamed lines are evicted from L2 first. A kernel with many results streams
+// its input, so that its writes stay in L2 and reach memory in bulk.
 enum class Cache { keep, stream };
 
-// Reads input that no thread writes; if not `wanted`, reads nothing and returns anything. The condition is
-// inside the instruction, so that the compiler cannot put a branch, and a wait, between a batch's loads.
+// A predicated load of read-only input; if not `wanted`, it reads nothing and returns anything. The predicate
+// is inside the instruction, so that the compiler cannot put a branch, and with it a wait, between a batch's
+// loads.
 template <Cache C = Cache::keep, class P>
 REDTUNE_DEVICE P load_if(const P* address, bool wanted) {
 #ifdef __CUDA_ARCH__

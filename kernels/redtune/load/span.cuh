@@ -13,15 +13,17 @@ struct Span {
   i64 first_index;
 };
 
-// `parts` teams of `size` threads take a span's tiles in turn.
-struct Team {
+// This thread's place among `count` groups of `size` threads, which take a span's tiles in turn. A group is a
+// block, or the threads of one row.
+struct ThreadGroup {
   u32 rank;
   u32 size;
-  u32 part;
-  u32 parts;
+  u32 index;
+  u32 count;
 };
 
-// Cuts elements into aligned packs of N, and the edges before and after them.
+// Splits a run of elements into aligned packs of N, and the *edges*: the elements before the first pack and
+// after the last. `head` of the edges come before.
 template <int N, class Count>
 struct Peel {
   u32 head;
@@ -34,7 +36,7 @@ struct Peel {
         packs((count - head) / N),
         edges(static_cast<u32>(count - packs * N)) {}
 
-  REDTUNE_DEVICE Count edge_place(u32 edge) const { return edge < head ? edge : edge + packs * N; }
+  REDTUNE_DEVICE Count edge_position(u32 edge) const { return edge < head ? edge : edge + packs * N; }
 };
 
 template <class T>
@@ -52,13 +54,14 @@ struct Packs {
   REDTUNE_DEVICE i64 index_of(u64 pack) const { return first_index + static_cast<i64>(pack * N); }
 };
 
-// Has `walk(packs, accumulator)` fold the middle, and the first team fold the edges.
+// Folds a span of any alignment: `walk(packs, accumulator)` folds the aligned middle, and the first thread
+// group adds the edges.
 template <int N, class Op, class T, class Walk>
-REDTUNE_DEVICE StateOf<Op> fold_peeled(const Op& op, Span<T> span, Team team, Walk walk) {
+REDTUNE_DEVICE StateOf<Op> fold_peeled(const Op& op, Span<T> span, ThreadGroup group, Walk walk) {
   const Peel<N, u64> peel(address_in_elements(span.data), span.count);
-  const bool has_edge = N > 1 && team.part == 0 && team.rank < peel.edges;
-  // Asked for now, so that it is not a second trip to memory.
-  const T edge = load_if(span.data + peel.edge_place(team.rank), has_edge);
+  const bool has_edge = N > 1 && group.index == 0 && group.rank < peel.edges;
+  // The edge is loaded first, so that its latency overlaps that of the packs.
+  const T edge = load_if(span.data + peel.edge_position(group.rank), has_edge);
 
   Accumulator<Op, T, N> accumulator;
   accumulator.start(op);
@@ -67,24 +70,25 @@ REDTUNE_DEVICE StateOf<Op> fold_peeled(const Op& op, Span<T> span, Team team, Wa
        accumulator);
   StateOf<Op> state = accumulator.state(1);
   const auto add_edge = [&](u32 i, T x) {
-    state = op.combine(state, lift(op, x, span.first_index + static_cast<i64>(peel.edge_place(i))));
+    state = op.combine(state, lift(op, x, span.first_index + static_cast<i64>(peel.edge_position(i))));
   };
   if (has_edge) {
-    // Outside the loop, or the compiler copies `edge`, and so waits for it, before the other loads start.
-    add_edge(team.rank, edge);
+    // The first edge stays outside the loop. Inside it, the compiler would copy `edge`, and so wait for it,
+    // before the other loads start.
+    add_edge(group.rank, edge);
     REDTUNE_NO_UNROLL
-    for (u32 i = team.rank + team.size; i < peel.edges; i += team.size)
-      add_edge(i, span.data[peel.edge_place(i)]);
+    for (u32 i = group.rank + group.size; i < peel.edges; i += group.size)
+      add_edge(i, span.data[peel.edge_position(i)]);
   }
   return state;
 }
 
-// Adds those of `loaded` for which `exists(i)`.
+// Adds a batch of packs to the accumulator, leaving out those for which `exists(i)` is false.
 template <class Op, class Accumulator, class P, int Count, class Exists, class IndexOf>
 REDTUNE_DEVICE void add_packs(const Op& op, Accumulator& accumulator, const P (&loaded)[Count], Exists exists,
                               IndexOf index_of) {
   if constexpr (has<probe::Addend, Op>) {
-    // No branches, and one compensated addition for them all.
+    // A sum adds the batch up without branches, and pays for one compensated addition in all.
     const auto sum_of = [&](u32 i) {
       const StateOf<Op> sum = lift_pack(op, loaded[i], index_of(i), 1);
       return exists(i) ? sum : op.identity();
@@ -101,12 +105,13 @@ REDTUNE_DEVICE void add_packs(const Op& op, Accumulator& accumulator, const P (&
   }
 }
 
-// One thread's loads from one tile: packs `first`, `first + step` and so on, so that a warp's coalesce.
+// The loads that one thread has in flight: packs `first`, `first + step` and so on of one tile. Neighbouring
+// lanes load neighbouring packs, so a warp's loads coalesce.
 template <class T, int N, int Unroll>
 struct Batch {
   Pack<T, N> loaded[Unroll];
   u64 first;
-  u32 left;  // Packs from `first` to the end of the span, or else plenty.
+  u32 left;  // Packs from `first` to the span's end, capped at 2^30.
 
   REDTUNE_DEVICE Batch(const Packs<T, N>& packs, u64 first, u32 step)
       : first(first),
@@ -124,28 +129,29 @@ struct Batch {
   }
 };
 
-// This thread's share of the span, by `Unroll` loads of N elements at a time.
+// Folds this thread's part of the span in a grid-stride loop, by `Unroll` loads of N elements at a time.
 template <int N, int Unroll, class Op, class T>
-REDTUNE_DEVICE StateOf<Op> fold_span(const Op& op, Span<T> span, Team team) {
-  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
-    const u64 tile = team.size * Unroll;
+REDTUNE_DEVICE StateOf<Op> fold_span(const Op& op, Span<T> span, ThreadGroup group) {
+  return fold_peeled<N>(op, span, group, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
+    const u64 tile = group.size * Unroll;
     REDTUNE_NO_UNROLL
-    for (u64 first = team.part * tile + team.rank; first < packs.count; first += team.parts * tile) {
-      Batch<T, N, Unroll>(packs, first, team.size).add_to(accumulator, op, packs, team.size);
+    for (u64 first = group.index * tile + group.rank; first < packs.count; first += group.count * tile) {
+      Batch<T, N, Unroll>(packs, first, group.size).add_to(accumulator, op, packs, group.size);
     }
   });
 }
 
-// The same for an aligned span of `packs` packs that the grid covers in one trip. Such a launch may be over
-// in a microsecond, of which one thread's instructions are a large part: so no loop, and 32-bit indices.
+// As fold_span, for an aligned span of `packs` packs that the grid covers in a single pass. Such a launch may
+// take only a microsecond, much of it one thread's instructions, so there is no loop and indices have 32
+// bits.
 template <int N, int Unroll, class Op, class T>
-REDTUNE_DEVICE StateOf<Op> fold_tile(const Op& op, Span<T> span, Team team, u32 packs) {
-  const u32 first = team.part * team.size * Unroll + team.rank;
+REDTUNE_DEVICE StateOf<Op> fold_tile(const Op& op, Span<T> span, ThreadGroup group, u32 packs) {
+  const u32 first = group.index * group.size * Unroll + group.rank;
   Pack<T, N> loaded[Unroll];
   REDTUNE_UNROLL
   for (u32 i = 0; i < Unroll; ++i) {
-    loaded[i] = load_if(reinterpret_cast<const Pack<T, N>*>(span.data) + (first + i * team.size),
-                        first + i * team.size < packs);
+    loaded[i] = load_if(reinterpret_cast<const Pack<T, N>*>(span.data) + (first + i * group.size),
+                        first + i * group.size < packs);
   }
   const u32 tail = packs * N + first;
   const bool has_tail = first < static_cast<u32>(span.count) % N;
@@ -154,40 +160,41 @@ REDTUNE_DEVICE StateOf<Op> fold_tile(const Op& op, Span<T> span, Team team, u32 
   Accumulator<Op, T, N, false> accumulator;
   accumulator.start(op);
   add_packs(
-      op, accumulator, loaded, [&](u32 i) { return first + i * team.size < packs; },
-      [&](u32 i) { return span.first_index + (first + i * team.size) * N; });
+      op, accumulator, loaded, [&](u32 i) { return first + i * group.size < packs; },
+      [&](u32 i) { return span.first_index + (first + i * group.size) * N; });
   const StateOf<Op> state = accumulator.state(1);
   return has_tail ? op.combine(state, lift(op, last, span.first_index + tail)) : state;
 }
 
-// The same as fold_span, but the next batch is on its way while this one is added.
+// As fold_span, but the next batch is loaded while this one is added.
 template <int N, int Unroll, class Op, class T>
-REDTUNE_DEVICE StateOf<Op> fold_span_prefetching(const Op& op, Span<T> span, Team team) {
-  return fold_peeled<N>(op, span, team, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
-    const u64 tile = team.size * Unroll;
-    Batch<T, N, Unroll> batch(packs, team.part * tile + team.rank, team.size);
+REDTUNE_DEVICE StateOf<Op> fold_span_prefetching(const Op& op, Span<T> span, ThreadGroup group) {
+  return fold_peeled<N>(op, span, group, [&](const Packs<T, N>& packs, Accumulator<Op, T, N>& accumulator) {
+    const u64 tile = group.size * Unroll;
+    Batch<T, N, Unroll> batch(packs, group.index * tile + group.rank, group.size);
     REDTUNE_NO_UNROLL
     while (batch.left > 0) {
-      const Batch<T, N, Unroll> next(packs, batch.first + team.parts * tile, team.size);
-      batch.add_to(accumulator, op, packs, team.size);
+      const Batch<T, N, Unroll> next(packs, batch.first + group.count * tile, group.size);
+      batch.add_to(accumulator, op, packs, group.size);
       batch = next;
     }
   });
 }
 
-// One result from a 2-D array with padding. x runs along a row, which Args::tile blocks share.
+// Folds this thread's part of a 2-D array with padding. block.x runs along a row, which Args::row_blocks
+// blocks share.
 template <int N, int Unroll, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_pitched(const Op& op, const T* input, const Args& args, Block block) {
   const u64 band_rows = blockDim.y * blockDim.z;
   const u64 step = gridDim.x / args.tile * band_rows;
-  const Team team{threadIdx.x, blockDim.x, blockIdx.x % args.tile, args.tile};
+  const ThreadGroup group{threadIdx.x, blockDim.x, blockIdx.x % args.tile, args.tile};
   Running<Op> running;
   running.start(op);
   REDTUNE_NO_UNROLL
   for (u64 row = blockIdx.x / args.tile * band_rows + block.row; row < args.rows; row += step) {
     const Span<T> span{input + row * args.pitch, args.columns,
                        static_cast<i64>(args.first_index + row * args.columns)};
-    running.add(op, fold_span<N, Unroll>(op, span, team));
+    running.add(op, fold_span<N, Unroll>(op, span, group));
   }
   return running.state();
 }

@@ -6,7 +6,8 @@
 
 namespace redtune::detail {
 
-// Calls `visit(i)` for up to four places below `end`. Unrolled, so that their reads overlap.
+// Calls `visit(i)` for up to four indices below `end`, `step` apart. It is unrolled so that their reads
+// overlap.
 template <class Visit>
 REDTUNE_DEVICE void for_four(u32 first, u32 end, u32 step, Visit visit) {
   REDTUNE_UNROLL
@@ -15,8 +16,9 @@ REDTUNE_DEVICE void for_four(u32 first, u32 end, u32 step, Visit visit) {
   }
 }
 
-// Every thread of the block calls this. It ends with a barrier, by which their earlier copies have landed
-// too. `shared` and `global` must be equal modulo 16 bytes.
+// Copies `count` elements to shared memory; `shared` and `global` must be equal modulo 16 bytes. Every thread
+// of the block must call this. It ends with a barrier, after which their earlier asynchronous copies are
+// complete too.
 template <class T>
 REDTUNE_DEVICE void stage(T* shared, const T* global, u32 count, Block block) {
   constexpr int n = pack_elements(sizeof(T));
@@ -24,12 +26,13 @@ REDTUNE_DEVICE void stage(T* shared, const T* global, u32 count, Block block) {
   copy_async(reinterpret_cast<uint4*>(shared + peel.head), reinterpret_cast<const uint4*>(global + peel.head),
              1, peel.packs, block.rank, block.threads);
   // There are fewer edges than a warp has threads.
-  if (block.rank < peel.edges) shared[peel.edge_place(block.rank)] = global[peel.edge_place(block.rank)];
+  if (block.rank < peel.edges)
+    shared[peel.edge_position(block.rank)] = global[peel.edge_position(block.rank)];
   await_copies();
   __syncthreads();
 }
 
-// Elements [first, first + count) of a 16-byte aligned stage.
+// A staged row or segment, or a part of one: elements [first, first + count) of the 16-byte aligned `stage`.
 template <class T>
 struct Piece {
   const T* stage;
@@ -38,13 +41,13 @@ struct Piece {
   i64 first_index;
 };
 
-// A piece no longer than this is not worth peeling.
+// A piece of up to this many elements is not worth peeling for 16-byte reads.
 template <class T>
-inline constexpr u32 few_elements = greater<u32>(16, 64 / sizeof(T)) - 1;
+inline constexpr u32 max_short_piece = greater<u32>(16, 64 / sizeof(T)) - 1;
 
-// Nor is one of up to this many, as long as the lanes' words fall on different banks.
+// A piece of up to this many is still faster read by words, unless the lanes' words conflict on banks.
 template <class T>
-inline constexpr u32 most_by_words = few_elements<T> + (sizeof(T) == 1 ? 96 : 48);
+inline constexpr u32 max_piece_by_words = max_short_piece<T> + (sizeof(T) == 1 ? 96 : 48);
 
 // Reads a piece by packs of N at any alignment. Narrow elements are cut out of aligned words.
 template <class T, int N>
@@ -60,7 +63,7 @@ struct PackReader {
       : start(reinterpret_cast<const Unit*>(piece.stage) + piece.first / per_unit),
         skew(piece.first % per_unit) {}
 
-  // Past the first `count` elements, the pack holds anything.
+  // Only the first `count` elements of the pack are defined.
   REDTUNE_DEVICE Pack<T, N> read(const Unit* at, u32 count) const {
     const auto unit = [&](u32 i) { return i * per_unit < skew + count ? at[i] : Unit{}; };
     Pack<T, N> pack;
@@ -76,10 +79,12 @@ struct PackReader {
   }
 };
 
+// Elements that fold_run reads at a time.
 template <class T, bool Long>
 inline constexpr u32 run_pack = (sizeof(T) == 1 ? 8 : 4) * (Long && sizeof(T) < 8 ? 2 : 1);
 
-// One thread folds the piece, without peeling it. Unless `Long`, that must take a few dozen reads at most.
+// Folds a piece in one thread, by words and without peeling. Unless `Long`, the piece must take a few dozen
+// reads at most, since a float sum is then not compensated.
 template <bool Long, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_run(const Op& op, Piece<T> piece) {
   constexpr int n = run_pack<T, Long>;
@@ -96,7 +101,7 @@ REDTUNE_DEVICE StateOf<Op> fold_run(const Op& op, Piece<T> piece) {
   return fold_last(op, accumulator, tail, piece.count % n, piece.first_index, 1);
 }
 
-// The share of one of `lanes` threads, by 16-byte reads.
+// Folds the part of a piece that falls to one of `lanes` threads, by 16-byte reads.
 template <class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_piece(const Op& op, Piece<T> piece, u32 lane, u32 lanes) {
   constexpr int n = pack_elements(sizeof(T));
@@ -123,7 +128,7 @@ REDTUNE_DEVICE StateOf<Op> fold_piece(const Op& op, Piece<T> piece, u32 lane, u3
   if (peel.edges == 0) return state;
   REDTUNE_NO_UNROLL
   for (u32 side = lane; side < 2; side += lanes) {
-    const u32 start = side == 0 ? 0 : peel.edge_place(peel.head);
+    const u32 start = side == 0 ? 0 : peel.edge_position(peel.head);
     const u32 count = side == 0 ? peel.head : peel.edges - peel.head;
     state = op.combine(state, fold_run<false>(op, Piece<T>{piece.stage, piece.first + start, count,
                                                            piece.first_index + start}));

@@ -1,5 +1,5 @@
-// Folds one thread's batches of a tensor. Dividing a batch's number into its digits is the costly part, so
-// each batch has many loads.
+// Folds one thread's batches of a tensor. Finding a batch takes a division for each dimension, so a batch has
+// many loads to spread that cost.
 #pragma once
 
 #include "redtune/load/columns.cuh"
@@ -14,7 +14,7 @@ struct Location {
   u64 along_batch;  // The value of TensorArgs::batch_digit.
 };
 
-// Where the number with digits [first, end) lies.
+// Splits an output's or a batch's number into the digits [first, end), and returns where in memory it lies.
 REDTUNE_DEVICE Location locate(const TensorArgs& args, u32 first, u32 end, u64 number) {
   Location location{};
   REDTUNE_NO_UNROLL
@@ -53,15 +53,16 @@ REDTUNE_DEVICE Pack<T, N> pack_of(const T (&elements)[N]) {
   return pack;
 }
 
-// Folds batches of N elements, or of packs of N. Indices rise within a batch but not from one to the next, so
-// each has an accumulator of its own, unless the operator's takes any part of a pack in any order.
+// Folds batches of N elements, or of packs of N. An accumulator needs rising indices, and they rise only
+// within a batch. So each batch gets a new one, unless the operator's accumulator takes partial packs in any
+// order.
 template <class Op, class T, int N>
 struct BatchFold {
-  static constexpr bool runs_on = has<probe::AddSome, Accumulator<Op, T, N>>;
-  Either<runs_on, Accumulator<Op, T, N>, Running<Op>> total;
+  static constexpr bool keeps_accumulator = has<probe::AddSome, Accumulator<Op, T, N>>;
+  Either<keeps_accumulator, Accumulator<Op, T, N>, Running<Op>> total;
 
   REDTUNE_DEVICE void add_elements(const Op& op, const Pack<T, N>& pack, u32 count, i64 index, i64 step) {
-    if constexpr (runs_on) {
+    if constexpr (keeps_accumulator) {
       total.add_some(pack, count);
     } else {
       Accumulator<Op, T, N, false> batch;
@@ -79,7 +80,7 @@ struct BatchFold {
                                   i64 step) {
     const auto exists = [&](u32 i) { return i == 0 || i < count; };
     const auto index_of = [&](u32 i) { return index + i * step; };
-    if constexpr (runs_on) {
+    if constexpr (keeps_accumulator) {
       add_packs(op, total, packs, exists, index_of);
     } else {
       Accumulator<Op, T, N, false> batch;
@@ -90,7 +91,7 @@ struct BatchFold {
   }
 
   REDTUNE_DEVICE StateOf<Op> state() const {
-    if constexpr (runs_on) {
+    if constexpr (keeps_accumulator) {
       return total.state(1);
     } else {
       return total.state();
@@ -98,7 +99,7 @@ struct BatchFold {
   }
 };
 
-// Takes every `step`th batch of the outputs at `address`, from `batch` on.
+// Folds every `step`th batch from `batch` on, for the outputs whose first element is at `address`.
 template <Load L, int Unroll, class T, class Op, u32 Owned>
 REDTUNE_DEVICE void fold_batches(const TensorArgs& args, const Op& op, u64 address, u64 batch, u64 step,
                                  StateOf<Op> (&states)[Owned]) {

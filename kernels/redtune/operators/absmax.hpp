@@ -1,5 +1,5 @@
-// The largest magnitude. Magnitudes are in the order of their bits, with NaN above infinity, so this is a
-// maximum of unsigned integers.
+// The largest magnitude. Magnitudes order as their bits do, with NaN above infinity, so this is a maximum of
+// unsigned integers.
 #pragma once
 
 #include "redtune/operators/extremes.hpp"
@@ -33,7 +33,7 @@ struct AbsMaxOf {
   }
 
  private:
-  // Of each element in a word.
+  // Replaces each element in a word by its magnitude.
   template <class Word>
   static REDTUNE_INLINE Word magnitudes(Word word) {
     constexpr auto all_ones = static_cast<Bits>(~u64{0});

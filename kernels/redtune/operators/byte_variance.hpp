@@ -27,13 +27,15 @@ struct ByteVarOf {
 
   REDTUNE_INLINE double finish(State state, u64 count) const {
     const auto n = static_cast<double>(count);
-    // A double would round so many squares, so take them from the integer nearest to the mean.
+    // With this many elements a double would round the sum of squares, so first shift them by the integer
+    // nearest to the mean.
     if (REDTUNE_RARELY(count >> 37 != 0)) {
-      const i64 centre = static_cast<int>(static_cast<double>(state.sum) * rough_share_of(n) + 128.5) - 128;
+      const i64 centre =
+          static_cast<int>(static_cast<double>(state.sum) * rough_reciprocal_of(n) + 128.5) - 128;
       const i64 rest = state.sum - centre * static_cast<i64>(count);
       state = {rest, state.squares - centre * (state.sum + rest)};
     }
-    // The second fma gives back what rounding took from the square.
+    // The second fma recovers the rounding error of the square.
     const auto sum = static_cast<double>(state.sum);
     const double square = times(sum, sum);
     const double spread =

@@ -84,9 +84,10 @@ struct ArgExtremeOf {
     return !(Highest ? is_at_most(a, b) : is_at_most(b, a)) && !is_nan(b);
   }
 
-  // For wide elements, a pack of which would take too many registers to keep.
+  // The accumulator for wide elements, which compares them one by one: keeping a pack would take too many
+  // registers.
   template <int N>
-  struct Scan {
+  struct BestElement {
     State best;
 
     REDTUNE_INLINE void start(const ArgExtremeOf& op) { best = op.identity(); }
@@ -103,9 +104,10 @@ struct ArgExtremeOf {
     REDTUNE_INLINE State state(i64 /*step*/) const { return best; }
   };
 
-  // Keeps the best pack as it came, and looks for the element inside it only at the end.
+  // The accumulator for narrow elements. It keeps the best pack, and looks for the element inside it only at
+  // the end.
   template <int N>
-  struct Shortlist {
+  struct BestPack {
     Pack<T, N> best_pack;
     State best;
 
@@ -137,7 +139,7 @@ struct ArgExtremeOf {
   };
 
   template <int N>
-  using Accumulator = Either<Pack<T, N>::packed, Shortlist<N>, Scan<N>>;
+  using Accumulator = Either<Pack<T, N>::packed, BestPack<N>, BestElement<N>>;
 
   REDTUNE_INLINE State identity() const { return at(extreme_of<T, !Highest>(), ~u64{0}); }
   REDTUNE_INLINE State lift(T x, i64 index) const { return at(widen(x), index); }
@@ -153,7 +155,7 @@ struct ArgExtremeOf {
   }
 
 #if __CUDA_ARCH__ >= 800
-  // A few hardware reductions, in place of five rounds of shuffles and a long comparison.
+  // Combines a warp by a few hardware reductions, in place of five rounds of shuffles and a long comparison.
   REDTUNE_DEVICE State combine_warp(State state) const {
     using Key = Either<sizeof(Wide<T>) == 4, u32, u64>;
     constexpr u32 all = ~0U;

@@ -5,13 +5,13 @@
 
 namespace redtune {
 
-// In 32-bit words, the lowest first, so that a state has no padding for a shuffle or a slot to carry.
+// Stored as 32-bit words, the lowest first, so that a state has no padding for a shuffle or a slot to carry.
 template <int Count>
 struct alignas(Count == 4 ? 16 : 4) LongInteger {
   static_assert(Count >= 2);
   u32 word[Count];
 
-  // Of an i64 or a u64.
+  // Extends an i64 or a u64.
   template <class Integer>
   static REDTUNE_INLINE LongInteger of(Integer value) {
     const u32 sign = is_signed<Integer> && static_cast<i64>(value) < 0 ? ~0U : 0;

@@ -6,7 +6,7 @@
 
 namespace redtune {
 
-// f16, and integers of up to 16 bits.
+// For f16 and integers of up to 16 bits, whose plain sum cannot overflow.
 template <class T>
 struct NarrowMeanOf : SumOf<T> {
   REDTUNE_INLINE Real<T> finish(Total<T> total, u64 count) const {
@@ -14,8 +14,8 @@ struct NarrowMeanOf : SumOf<T> {
   }
 };
 
-// bf16, f32 and f64. Beside the plain sum runs one of the elements times 2^-64, for when the first overflows.
-// What the second loses to underflow is then far too small to matter.
+// For bf16, f32 and f64. A second sum, of the elements times 2^-64, is used if the plain one overflows. What
+// the second loses to underflow is then far too small to matter.
 template <class T>
 struct FloatMeanOf : ParallelSums<Real<T>, 2> {
   using F = Real<T>;
@@ -75,7 +75,7 @@ struct FloatMeanOf : ParallelSums<Real<T>, 2> {
   }
 };
 
-// Integers of 32 and 64 bits, whose total is exact.
+// For integers of 32 and 64 bits, whose total is kept exact.
 template <class T>
 struct LongMeanOf {
   using State = LongInteger<sizeof(T) / 4 + 2>;

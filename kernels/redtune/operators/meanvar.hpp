@@ -27,7 +27,8 @@ struct MeanVarOf : VarOf<T> {
       mean = times(plus(static_cast<double>(sums.pivot), shift),
                    Base::is_shrunk(sums) ? 1 / Base::shrink_factor : 1);
     }
-    // Which of an infinity and NaN the mean would be depends on the order.
+    // With a non-finite element the mean is NaN too: otherwise the order of combining would decide between
+    // that and an infinity.
     return {is_nan(variance) ? variance : round_to<Real<T>>(mean), variance};
   }
 };

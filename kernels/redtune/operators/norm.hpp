@@ -8,7 +8,7 @@ namespace redtune {
 template <class T>
 using Squares = Either<sizeof(T) == 1, u64, Either<is_same<T, __half>, float, double>>;
 
-// All but f64.
+// For every type but f64: the state is wide enough for a plain sum of squares.
 template <class T>
 struct PlainNormOf : Adding<Squares<T>, is_same<Squares<T>, Real<T>>> {
   using State = Squares<T>;

@@ -42,8 +42,8 @@ REDTUNE_INLINE int packed_squares(const Pack<T, N>& pack) {
   return total;
 }
 
-// Adding all ones to an element's low bits carries into its top bit unless they are zero. A float's own
-// top bit is its sign, and is left out so that -0 does not count.
+// Counts the non-zero elements in a word. Adding all ones to an element's low bits carries into its top bit
+// unless they are zero. A float's own top bit is its sign, and is left out so that -0 does not count.
 template <class T>
 REDTUNE_INLINE int count_nonzero(u32 word) {
   constexpr u32 low = sizeof(T) == 1 ? 0x7f7f7f7fU : 0x7fff7fffU;
@@ -99,8 +99,8 @@ REDTUNE_INLINE u32 pick_pairs(u32 a, u32 b) {
   }
 }
 
-// Bytes have no packed maximum, but 16-bit numbers order by their high byte first: so take the word as it
-// is for the odd bytes, and shifted up for the even ones.
+// The highest or the lowest element of a pack. Bytes have no packed maximum, but 16-bit numbers order by
+// their high byte first: so the word as it is serves for the odd bytes, and shifted up for the even ones.
 template <bool Highest, class T, int N>
 REDTUNE_INLINE Wide<T> packed_pick(const Pack<T, N>& pack) {
   using Half = Either<sizeof(T) == 2, T, Either<is_signed<T>, short, unsigned short>>;

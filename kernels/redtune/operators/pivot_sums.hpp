@@ -26,7 +26,7 @@ REDTUNE_INLINE double difference(P a, P b) {
 // P is double, or a 64-bit integer type, whose values a double cannot hold.
 template <class P>
 struct alignas(vector_bytes) PivotSums {
-  double count;  // Its sign is left to the operator.
+  double count;  // The operator uses its sign as a flag.
   P pivot;
   double distances;
   double squares;
@@ -34,9 +34,9 @@ struct alignas(vector_bytes) PivotSums {
   REDTUNE_INLINE PivotSums sums() const { return *this; }
   static REDTUNE_INLINE PivotSums of(const PivotSums& sums) { return sums; }
 
-  // Close to the mean.
+  // A pivot close to the mean.
   REDTUNE_INLINE P centre() const {
-    const double step = times(distances, rough_share_of(fabs(count)));
+    const double step = times(distances, rough_reciprocal_of(fabs(count)));
     if constexpr (is_same<P, double>) {
       return plus(pivot, step);
     } else {
@@ -46,13 +46,15 @@ struct alignas(vector_bytes) PivotSums {
     }
   }
 
+  // The same elements' sums about another pivot.
   REDTUNE_INLINE PivotSums moved_to(P to) const {
     const double shift = difference(pivot, to);
     const double moved = plus(distances, fabs(count) * shift);
     return {count, to, moved, plus(squares, shift * plus(distances, moved))};
   }
 
-  // About the centre of the side with more elements, which is within a deviation of the whole's mean.
+  // The sums of both sides' elements. The new pivot is the centre of the side with more of them, which is
+  // within a standard deviation of the joint mean.
   REDTUNE_INLINE PivotSums joined(const PivotSums& other) const {
     const bool fuller = fabs(count) >= fabs(other.count);
     const P to = PivotSums{fuller ? count : other.count, fuller ? pivot : other.pivot,
@@ -72,7 +74,7 @@ struct Moments {
 
   REDTUNE_INLINE PivotSums<double> sums() const { return {count, mean, -0.0, squares}; }
   static REDTUNE_INLINE Moments of(const PivotSums<double>& sums) {
-    const double shift = times(sums.distances, share_of(sums.count));
+    const double shift = times(sums.distances, reciprocal_of(sums.count));
     return {sums.count, plus(sums.pivot, shift), minus(sums.squares, shift * sums.distances)};
   }
 
@@ -80,7 +82,7 @@ struct Moments {
   REDTUNE_INLINE Moments joined(const Moments& other) const {
     const double both = count + other.count;
     const double distance = minus(other.mean, mean);
-    const double shift = times(distance, other.count * share_of(both));
+    const double shift = times(distance, other.count * reciprocal_of(both));
     return {both, count == 0 ? other.mean : mean + shift, squares + other.squares + shift * count * distance};
   }
 };

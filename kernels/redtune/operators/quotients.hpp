@@ -1,4 +1,4 @@
-// Division by a count, with no branch. The GPU's own takes a slow path for a zero, and short or empty
+// Division by a count, with no branch. The GPU's division takes a slow path for a zero, and short or empty
 // segments have many.
 #pragma once
 
@@ -7,7 +7,7 @@
 namespace redtune {
 
 // 1 / count to 18 bits or more. Finite for a count of 0.
-REDTUNE_INLINE double rough_share_of(double count) {
+REDTUNE_INLINE double rough_reciprocal_of(double count) {
   count = plus(count, 0x1p-100);
 #ifdef __CUDA_ARCH__
   double rough;  // NOLINT(*-init-variables)
@@ -18,9 +18,9 @@ REDTUNE_INLINE double rough_share_of(double count) {
 #endif
 }
 
-// The same to an ulp.
-REDTUNE_INLINE double share_of(double count) {
-  const double rough = rough_share_of(count);
+// 1 / count to an ulp.
+REDTUNE_INLINE double reciprocal_of(double count) {
+  const double rough = rough_reciprocal_of(count);
 #ifdef __CUDA_ARCH__
   const double error = fma(-count, rough, 1.0);
   return fma(rough, fma(error, error, error), rough);
@@ -33,12 +33,12 @@ REDTUNE_INLINE double share_of(double count) {
 template <class F>
 REDTUNE_INLINE F per_element(double total, double count, double factor = 1) {
 #ifdef __CUDA_ARCH__
-  const double share = count == 0 ? extreme_of<double, true>() : share_of(count);
+  const double reciprocal = count == 0 ? extreme_of<double, true>() : reciprocal_of(count);
   if constexpr (is_same<F, float>) {
-    return round_to<float>(total * (share * factor));
+    return round_to<float>(total * (reciprocal * factor));
   } else {
-    const double rough = total * share;
-    return (is_finite(rough) ? fma(fma(-count, rough, total), share, rough) : rough) * factor;
+    const double rough = total * reciprocal;
+    return (is_finite(rough) ? fma(fma(-count, rough, total), reciprocal, rough) : rough) * factor;
   }
 #else
   return round_to<F>(times(opaque(total) / opaque(count), factor));

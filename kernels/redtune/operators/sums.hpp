@@ -7,8 +7,8 @@
 
 namespace redtune {
 
-// Kahan's summation, so that a thread's error does not grow with what it adds. Past an infinity the error is
-// not finite, and turns the total into NaN unless it `KeepsInfinity`.
+// Kahan's summation, so that a thread's error does not grow with the number of terms. After an infinity the
+// error term is not finite, and would turn the total into NaN; `KeepsInfinity` prevents that.
 template <class F>
 struct KahanSum {
   F total;
@@ -24,7 +24,8 @@ struct KahanSum {
   }
 };
 
-// A double that is to be rounded to a float has bits to spare, and need not be `Compensated`.
+// The base of operators whose combine is addition. A double sum that will be rounded to a float has bits to
+// spare, and need not be `Compensated`.
 template <class S, bool Compensated = is_float<S>>
 struct Adding {
   using State = S;
@@ -62,8 +63,8 @@ struct Adding {
 #endif
 };
 
-// Float sums side by side, which take the elements at falling scales. One that is not finite is passed
-// over for the next, so only the last must tell an infinity from NaN.
+// Several float sums of the same elements, at decreasing scales. One that is not finite is passed over for
+// the next, so only the last must tell an infinity from NaN.
 template <class F, int Count>
 struct ParallelSums {
   struct alignas(Count == 2 ? 2 * sizeof(F) : sizeof(F)) State {

@@ -65,21 +65,22 @@ struct PivotVarOf {
     return a.joined(b);
   }
 
-  // The pivot starts as the first element, and moves to the mean at stops along the way.
+  // The pivot starts as the first element, and moves to the mean at checkpoints along the way.
   template <int N>
   struct Accumulator {
-    Sums sums;       // In place of a count it has the scale of the elements, negated once that is not 1.
-    double settled;  // The squares from before the last stop, kept apart so that rounding stays small.
-    double stop;     // The count at the next stop,
-    int left;        // and how far off that is.
+    Sums sums;  // In place of a count it has the scale of the elements, negated once that is not 1.
+    double
+        earlier_squares;  // The squares from before the last stop, kept apart so that rounding stays small.
+    double checkpoint;    // The count at the next stop,
+    int left;             // and how far off that is.
 
     REDTUNE_INLINE void start(const PivotVarOf& /*op*/) { *this = {{1, 0, 0, 0}, 0, 0, 0}; }
 
-    // For a fold too short to need stops, or for the end of a long one.
+    // Adds the first `elements` of a pack, with no checkpoint: for a short fold, or the end of a long one.
     REDTUNE_INLINE void add_first(const Pack<T, N>& pack, u32 elements) {
-      if (stop == 0 && left == 0) sums.pivot = pivot_of(pack[0]);
+      if (checkpoint == 0 && left == 0) sums.pivot = pivot_of(pack[0]);
       if (REDTUNE_RARELY(has_huge(pack, elements))) shrink();
-      take(pack, elements);
+      accumulate(pack, elements);
     }
 
     REDTUNE_INLINE void add(const PivotVarOf& /*op*/, const Pack<T, N>& pack, i64 /*index*/, i64 /*step*/) {
@@ -89,16 +90,16 @@ struct PivotVarOf {
     REDTUNE_INLINE void add_some(const Pack<T, N>& pack, u32 elements) {
       const bool huge = has_huge(pack, elements);
       if (REDTUNE_RARELY(left <= 0 || huge)) {
-        if (left <= 0) pass_stop(pack[0]);
+        if (left <= 0) pass_checkpoint(pack[0]);
         if (huge) shrink();
       }
-      take(pack, elements);
+      accumulate(pack, elements);
     }
 
     REDTUNE_INLINE State state(i64 /*step*/) const {
-      const double count = stop + -left;
+      const double count = checkpoint + -left;
       return State::of(
-          {is_shrunk(sums) ? -count : count, sums.pivot, sums.distances, settled + sums.squares});
+          {is_shrunk(sums) ? -count : count, sums.pivot, sums.distances, earlier_squares + sums.squares});
     }
 
     static REDTUNE_INLINE bool has_huge(const Pack<T, N>& pack, u32 elements) {
@@ -112,25 +113,25 @@ struct PivotVarOf {
       if (is_shrunk(sums)) return;
       sums = shrunk(sums);
       sums.count = -shrink_factor;
-      settled = shrunk_twice(settled);
+      earlier_squares = shrunk_twice(earlier_squares);
     }
 
-    REDTUNE_INLINE void pass_stop(T next) {
-      if (stop == 0) {
+    REDTUNE_INLINE void pass_checkpoint(T next) {
+      if (checkpoint == 0) {
         sums.pivot = pivot_of(next);
         left = in_float ? 4096 : 32;
       } else {
-        stop += -left;
-        const Sums now{stop, sums.pivot, sums.distances, sums.squares};
+        checkpoint += -left;
+        const Sums now{checkpoint, sums.pivot, sums.distances, sums.squares};
         const Sums centred = now.moved_to(now.centre());
-        settled += centred.squares;
+        earlier_squares += centred.squares;
         sums = {sums.count, centred.pivot, centred.distances, 0};
         left = in_float ? 4096 : 256;
       }
-      stop += left;
+      checkpoint += left;
     }
 
-    REDTUNE_INLINE void take(const Pack<T, N>& pack, u32 elements) {
+    REDTUNE_INLINE void accumulate(const Pack<T, N>& pack, u32 elements) {
       REDTUNE_UNROLL
       for (u32 i = 0; i < N; ++i) {
         Pivot x = pivot_of(pack[i]);
@@ -145,21 +146,22 @@ struct PivotVarOf {
 
   struct Running {
     Sums sums;
-    double settled;
+    double earlier_squares;
     u32 adds;
 
     REDTUNE_INLINE void start(const PivotVarOf& /*op*/) { *this = {}; }
     REDTUNE_INLINE void add(const PivotVarOf& /*op*/, const State& more) {
-      if (REDTUNE_RARELY(is_shrunk(more) && !is_shrunk(sums))) settled = shrunk_twice(settled);
+      if (REDTUNE_RARELY(is_shrunk(more) && !is_shrunk(sums)))
+        earlier_squares = shrunk_twice(earlier_squares);
       sums = joined(sums, more.sums());
       if (!in_float && ++adds % 256 == 0) {
-        settled = plus(settled, sums.squares);
+        earlier_squares = plus(earlier_squares, sums.squares);
         sums.squares = 0;
       }
     }
     REDTUNE_INLINE State state() const {
-      return State::of(
-          {sums.count, sums.pivot, sums.distances, in_float ? sums.squares : plus(settled, sums.squares)});
+      return State::of({sums.count, sums.pivot, sums.distances,
+                        in_float ? sums.squares : plus(earlier_squares, sums.squares)});
     }
   };
 
@@ -178,8 +180,8 @@ struct PivotVarOf {
   REDTUNE_INLINE State combine(const State& a, const State& b) const { return joined(a, b); }
 
 #if __CUDA_ARCH__ >= 800
-  // Three plain sums, in place of five joins in a row. The pivot is the centre of the lane with the most
-  // elements, so it costs five bits at most.
+  // Combines a warp by three plain sums, in place of five joins in a row. The pivot is the centre of the lane
+  // with the most elements, which costs five bits at most.
   REDTUNE_DEVICE State combine_warp(const State& state) const {
     Sums own = state.sums();
     constexpr u32 all = ~0U;
@@ -197,7 +199,8 @@ struct PivotVarOf {
     const Sums sums = state.sums();
     const auto n = static_cast<double>(count);
     const double deviation =
-        in_float ? sums.squares : minus(sums.squares, times(sums.distances, share_of(n)) * sums.distances);
+        in_float ? sums.squares
+                 : minus(sums.squares, times(sums.distances, reciprocal_of(n)) * sums.distances);
     const double factor = is_shrunk(sums) ? 1 / shrink_factor : 1;
     const auto variance = per_element<Real<T>>(fabs(deviation), n, factor);
     if constexpr (may_shrink) {

@@ -20,7 +20,8 @@ class ColumnReads {
         alignment_(variant.load == Load::column_vector ? owned_ : 1),
         shifted_(problem.misalignment_bytes % (alignment_ * problem.traits.element_bytes) != 0) {}
 
-  // Long rows this far apart are equally far from alignment. A long row is `merged` of the matrix's.
+  // The distance at which long rows are equally far from alignment. A long row is `merged` rows of the
+  // matrix.
   u64 period(u64 merged = 1) const {
     return alignment_ / std::gcd<u64, u64>(problem_.pitch * merged, alignment_);
   }
@@ -31,11 +32,12 @@ class ColumnReads {
   // Whether some reads start before their row.
   bool staggered(u64 merged = 1) const { return shifted_ || period(merged) > 1; }
 
+  // The threads that one row occupies.
   u64 row_threads() const { return divide_up(problem_.columns + (staggered() ? alignment_ - 1 : 0), owned_); }
 
   u32 tile_columns(u32 lanes, u64 merged) const { return column_tile(lanes, owned_, staggered(merged)); }
 
-  // How many rows of a narrow, unpadded matrix `lanes` threads take as one long row.
+  // How many rows of a narrow, unpadded matrix `lanes` threads read as one long row.
   u64 merged_rows(u32 lanes) const {
     if (problem_.pitch != problem_.columns || problem_.columns == 0) return 1;
     return greater<u64>(1, column_tile(lanes, owned_, shifted_) / problem_.columns / period() * period());
@@ -58,8 +60,8 @@ inline Launch columns_launch(const Request& request, Share share) {
   return launch;
 }
 
-// Args::tile is the fold. grid.x runs over tiles of columns. grid.y splits the rows among workers, and then
-// has enough collectors to poll all their slots at once.
+// grid.x runs over tiles of columns. grid.y has the workers that divide the rows, and then enough collectors
+// to poll all their slots at once.
 inline Plan plan_columns(const Request& request) {
   const Problem& problem = request.problem;
   const ColumnReads reads(request.variant, problem);
@@ -78,9 +80,9 @@ inline Plan plan_columns(const Request& request) {
     args.staggered = reads.staggered(merged);
     const u64 width = lesser<u64>(reads.tile_columns(lanes, merged), share.count);
     const u64 tiles = divide_up(share.count, width);
-    const u64 trips = divide_up(problem.rows, merged * depth * request.variant.unroll);
+    const u64 round_trips = divide_up(problem.rows, merged * depth * request.variant.unroll);
     const bool cover = request.config.grid.rule == Grid::Rule::cover;
-    const u64 blocks = blocks_for(request, cover ? tiles : tiles * greater<u64>(trips, 1));
+    const u64 blocks = blocks_for(request, cover ? tiles : tiles * greater<u64>(round_trips, 1));
     launch.grid.x = static_cast<u32>(lesser(blocks, tiles));
     const u64 workers = lesser<u64>(blocks / launch.grid.x, request.device.max_grid.y - width);
     if (workers > 1) {
@@ -91,7 +93,7 @@ inline Plan plan_columns(const Request& request) {
           take_zeroed(request, plan, tiles * workers * width * slot_words(problem.traits.state_bytes));
     }
     launch.grid.y = static_cast<u32>(workers) + args.collectors;
-    add_launch(request, plan, launch, tiles * trips);
+    add_launch(request, plan, launch, tiles * round_trips);
   });
   return plan.refusal.empty() ? plan : refuse(plan.refusal);
 }

@@ -8,6 +8,7 @@
 
 namespace redtune::detail {
 
+// Everything that a layout's plan is made from.
 struct Request {
   const Config& config;
   const VariantInfo& variant;
@@ -16,7 +17,7 @@ struct Request {
   const KernelLimits& kernel;
   const Buffers& buffers;
   u32 threads;   // In a block.
-  u64 capacity;  // Blocks that the GPU holds at once.
+  u64 capacity;  // Blocks that can be resident at once.
 };
 
 inline std::string text(u64 number) { return std::to_string(number); }
@@ -46,19 +47,20 @@ inline std::string lanes_refusal(const Request& request) {
   return "needs block.x to divide a warp or be a multiple of one; it is " + text(lanes);
 }
 
-// What one lane of a row's or a segment's team loads at a time.
+// The elements that one thread of a row or a segment has in flight.
 constexpr u32 lane_batch_elements(const VariantInfo& variant, const Problem& problem) {
   const bool scalars = variant.load == Load::row_scalars || variant.load == Load::segment_scalars;
   return variant.unroll * (scalars ? 1 : pack_elements(problem.traits.element_bytes));
 }
 
-// A narrow team finds most of its loads in the cache line of the one before.
-inline u64 team_trip_elements(const Request& request) {
+// The elements that a row's thread group reads with each round trip to memory. That is a cache line at least,
+// since a narrow group finds its next loads in the line that it has just fetched.
+inline u64 round_trip_elements(const Request& request) {
   return greater<u64>(u64{request.config.block.x} * lane_batch_elements(request.variant, request.problem),
                       128 / request.problem.traits.element_bytes);
 }
 
-// By integer arithmetic, since the buffers of a plan that is only inspected are null.
+// Offsets a pointer by integer arithmetic, since the buffers of a plan that is only inspected are null.
 template <class T = void>
 T* advance(const void* base, u64 bytes) {
   return reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(base) + bytes);  // NOLINT(*-int-to-ptr)
@@ -74,13 +76,15 @@ inline u64 blocks_for(const Request& request, u64 tiles) {
   return greater<u64>(1, lesser(lesser(blocks, tiles), u64{request.device.max_grid.x} - 8));
 }
 
+// One stream's part of the elements, rows, columns or segments.
 struct Share {
   u32 stream;
   u64 first;
   u64 count;
 };
 
-// Deals `total` items to the config's streams in multiples of `granule`. The first share may be empty.
+// Divides `total` items among the config's streams in multiples of `granule`. With no items, it visits one
+// empty share.
 template <class Visit>
 void for_each_share(const Request& request, u64 total, u64 granule, Plan& plan, Visit visit) {
   const u64 size = round_up(divide_up(total, request.config.streams), granule);
@@ -118,15 +122,17 @@ inline Launch rows_launch(const Request& request, Share share) {
   return launch;
 }
 
+// Reserves `words` of the zeroed scratch, in whole cache lines.
 inline u64* take_zeroed(const Request& request, Plan& plan, u64 words) {
   u64* taken = advance<u64>(request.buffers.zeroed, plan.zeroed_bytes);
   plan.zeroed_bytes += round_up(words * sizeof(u64), 128);
   return taken;
 }
 
-// Records a launch whose blocks make `trips` trips to memory between them, each block one at a time.
-inline void add_launch(const Request& request, Plan& plan, const Launch& launch, u64 trips) {
-  plan.serial_loads = greater(plan.serial_loads, trips / lesser(volume(launch.grid), request.capacity));
+// Adds a launch to the plan. Its blocks make `round_trips` to memory in all, and each block makes one at a
+// time.
+inline void add_launch(const Request& request, Plan& plan, const Launch& launch, u64 round_trips) {
+  plan.serial_loads = greater(plan.serial_loads, round_trips / lesser(volume(launch.grid), request.capacity));
   plan.launches.push_back(launch);
 }
 

@@ -5,7 +5,7 @@
 
 namespace redtune::detail {
 
-// One 16-byte copy from each lane.
+// Dynamic shared memory is used in units of one 16-byte copy from each lane of a warp.
 inline constexpr u32 segment_granule_bytes = warp_threads * vector_bytes;
 
 inline Launch segments_launch(const Request& request, Share share) {
@@ -18,26 +18,26 @@ inline Launch segments_launch(const Request& request, Share share) {
   return launch;
 }
 
-// Args::tile is the segments that a block takes at a time.
+// A thread group for each segment, by the rows kernel.
 inline Plan plan_segment_lanes(const Request& request) {
   Plan plan = refuse(lanes_refusal(request));
   if (!plan.refusal.empty()) return plan;
   const Problem& problem = request.problem;
   const u32 lanes = request.config.block.x;
-  const u64 trip_elements = team_trip_elements(request);
-  plan.serial_loads = problem.longest_segment / trip_elements;
+  const u64 step_elements = round_trip_elements(request);
+  plan.serial_loads = problem.longest_segment / step_elements;
   for_each_share(request, problem.rows, 1, plan, [&](Share share) {
     Launch launch = segments_launch(request, share);
     launch.args.tile = request.threads / lanes;
     const u64 tiles = divide_up(share.count, launch.args.tile);
     launch.grid.x = static_cast<u32>(blocks_for(request, tiles));
     add_launch(request, plan, launch,
-               tiles * greater<u64>(1, problem.columns / problem.rows / trip_elements));
+               tiles * greater<u64>(1, problem.columns / problem.rows / step_elements));
   });
   return plan;
 }
 
-// Args::tile is the bytes to stage in. Under `cover`, nearly every share fits into them.
+// An equal share for each block. With the grid `cover`, nearly every share fits in shared memory at once.
 inline Plan plan_segments(const Request& request) {
   Plan plan = refuse(whole_warps_refusal(request));
   if (!plan.refusal.empty()) return plan;

@@ -18,7 +18,8 @@ inline u32 bulk_stage_bytes(const VariantInfo& variant, u32 threads) {
   return threads * variant.unroll * vector_bytes;
 }
 
-// Sets the launch's grid for its span or rows, and returns the trips that its blocks make.
+// Sets the launch's grid for its span or rows, and returns the round trips to memory that its blocks make in
+// all.
 inline u64 size_span_grid(const Request& request, Launch& launch) {
   const VariantInfo& variant = request.variant;
   const u32 element_bytes = request.problem.traits.element_bytes;
@@ -60,12 +61,12 @@ inline void prepare_finish(const Request& request, Plan& plan, Launch& launch, u
     case Finish::atomic:
       args.zeroed = take_zeroed(request, plan, 3 + slot_words(state_bytes));
       plan.serial_atomics += request.variant.combine == Combine::none ? args.columns : blocks;
-      if (state_bytes > 8) plan.serial_loads += blocks;  // They take a lock in turn.
+      if (state_bytes > 8) plan.serial_loads += blocks;  // Blocks take a lock in turn.
       break;
     case Finish::cooperative: launch.cooperative = true; [[fallthrough]];
     case Finish::ticket:
       args.zeroed = take_zeroed(request, plan, 1);
-      // Above the one state that each stream leaves.
+      // The blocks' partials come after the one state that each stream leaves.
       args.partials = advance(request.buffers.partials, plan.partials_bytes + u64{max_streams} * state_bytes);
       plan.partials_bytes += u64{blocks} * state_bytes;
       break;
@@ -81,8 +82,9 @@ inline void prepare_finish(const Request& request, Plan& plan, Launch& launch, u
   if (args.keep_state) args.output = take_states(1);
 }
 
-// For vector loads, Args::tile is a span's packs if it is aligned and takes one trip, and else 0.
-inline void mark_single_trip(const Request& request, Launch& launch) {
+// Lets vector loads skip their loop and their peeling, if the span is aligned and the grid covers it in one
+// pass.
+inline void mark_single_pass(const Request& request, Launch& launch) {
   const Problem& problem = request.problem;
   const u32 element_bytes = problem.traits.element_bytes;
   Args& args = launch.args;
@@ -168,11 +170,11 @@ inline Plan plan_whole(const Request& request) {
     args.first_index = share.first * (by_rows ? problem.columns : 1);
     args.length = element_count(problem);
     args.keep_state = share.count < total;
-    const u64 trips = size_span_grid(request, launch);
+    const u64 round_trips = size_span_grid(request, launch);
     prepare_finish(request, plan, launch, states);
-    mark_single_trip(request, launch);
+    mark_single_pass(request, launch);
     blocks += launch.grid.x;
-    add_launch(request, plan, launch, trips);
+    add_launch(request, plan, launch, round_trips);
   });
   if (request.variant.finish == Finish::cooperative && blocks > request.capacity) {
     return refuse("needs all " + text(blocks) + " blocks resident; this GPU holds " + text(request.capacity));
@@ -197,18 +199,18 @@ inline Plan plan_split_rows(const Request& request) {
   u64 states = 0;
   for_each_share(request, request.problem.rows, 1, plan, [&](Share share) {
     Launch launch = rows_launch(request, share);
-    const u64 trips = size_span_grid(request, launch);
+    const u64 round_trips = size_span_grid(request, launch);
     prepare_finish(request, plan, launch, states);
     if (request.problem.pitch == no_pitch) {
-      // Lengths and alignments differ, so no single trip can be promised. The kernel looks its array up, and
-      // `input` tells it the share's first place in the table, as the address of that element of a null
-      // array.
+      // A batch's arrays differ in length and alignment, so a single pass cannot be promised. The kernel
+      // looks its array up in a table. `input` carries the share's first index in that table, as the address
+      // of that element of a null array.
       launch.args.input = advance(nullptr, share.first * request.problem.traits.element_bytes);
       launch.args.pitch = 0;
     } else {
-      mark_single_trip(request, launch);
+      mark_single_pass(request, launch);
     }
-    add_launch(request, plan, launch, trips);
+    add_launch(request, plan, launch, round_trips);
   });
   return plan;
 }

@@ -29,7 +29,7 @@ class TensorReads {
   u64 outputs() const { return product(0, tensor_.kept); }  // Neighbours that a thread owns count as one.
   u64 batches() const { return product(tensor_.kept, tensor_.count); }
 
-  // Threads whose loads are neighbours in memory: in one output, and in different ones.
+  // How many threads can load neighbouring addresses: within one output, and across outputs.
   u64 inner_batches() const { return innermost_is_reduced_ ? tensor_.at[tensor_.kept].extent : 1; }
   u64 inner_outputs() const { return tensor_.kept > 0 ? tensor_.at[0].extent : 1; }
 
@@ -51,7 +51,7 @@ class TensorReads {
   }
 
  private:
-  // One more than a Tensor has, for a view that reduces no axis.
+  // A Tensor with room for one more dimension, which a view that reduces no axis needs.
   struct Dimensions {
     explicit Dimensions(const Tensor& tensor) : kept(tensor.kept), count(tensor.count) {
       std::copy_n(tensor.at, count, at);
@@ -67,6 +67,7 @@ class TensorReads {
     return result;
   }
 
+  // Counts the contiguous dimension in vectors, or refuses a tensor that cannot be read by them.
   void take_vectors(bool reduced, const Problem& problem) {
     Dimension& inner = tensor_.at[reduced ? tensor_.kept : 0];
     bool aligned = problem.misalignment_bytes % load_bytes() == 0 && inner.extent % load_elements_ == 0;
@@ -83,7 +84,8 @@ class TensorReads {
     }
   }
 
-  // The one that fills a batch best. Batches along the innermost leave fewer neighbours to coalesce.
+  // Picks the reduced dimension that fills a batch best. The innermost counts for less if batching it would
+  // leave too few neighbouring threads to coalesce.
   void choose_batch_dimension(u32 unroll) {
     u64 best = 0;
     for (u32 i = tensor_.kept; i < tensor_.count; ++i) {
@@ -116,7 +118,7 @@ inline Plan plan_tensor(const Request& request) {
   const u32 width = request.config.block.x;
   const auto lanes = static_cast<u32>(lesser<u64>(reads.inner_batches(), width));
   const u32 tile_outputs = width / lanes;
-  const u64 trips = divide_up(reads.batches(), u64{lanes} * (request.threads / width));
+  const u64 round_trips = divide_up(reads.batches(), u64{lanes} * (request.threads / width));
   Plan plan;
   for_each_share(request, reads.outputs(), tile_outputs, plan, [&](Share share) {
     Launch launch = main_launch(request, share.stream);
@@ -128,14 +130,14 @@ inline Plan plan_tensor(const Request& request) {
     args.lanes = lanes;
     const u64 tiles = divide_up(share.count, tile_outputs);
     const u64 blocks =
-        blocks_for(request, request.config.grid.rule == Grid::Rule::cover ? tiles : tiles * trips);
+        blocks_for(request, request.config.grid.rule == Grid::Rule::cover ? tiles : tiles * round_trips);
     launch.grid.x = static_cast<u32>(lesser(blocks, tiles));
     launch.grid.y = static_cast<u32>(lesser<u64>(blocks / launch.grid.x, request.device.max_grid.y));
     if (launch.grid.y > 1) {
       const u64 slots = tiles * (launch.grid.y - 1) * tile_outputs * reads.owned();
       args.zeroed = take_zeroed(request, plan, slots * slot_words(request.problem.traits.state_bytes));
     }
-    add_launch(request, plan, launch, tiles * trips);
+    add_launch(request, plan, launch, tiles * round_trips);
   });
   return plan;
 }

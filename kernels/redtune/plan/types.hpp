@@ -1,4 +1,4 @@
-// The launches that a config comes to on one problem.
+// A plan: the launches that run one config on one problem.
 #pragma once
 
 #include <string>
@@ -39,7 +39,7 @@ struct Plan {
   u64 zeroed_bytes = 0;
   u64 host_states = 0;  // States at the start of `partials` that the host has still to combine.
   bool deterministic = true;
-  u64 serial_loads = 0;    // Trips to memory that the busiest thread makes one after another.
+  u64 serial_loads = 0;    // Round trips to memory that the busiest thread makes in a row.
   u64 serial_atomics = 0;  // Atomics on one address.
 };
 

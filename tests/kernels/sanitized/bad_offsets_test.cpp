@@ -48,7 +48,7 @@ TEST(BadOffsets, SharesWithAStateOfSeveralWords) {
   expect_contained(emulated<Variant::segments_vectors, ArgMax, double>(), 360);
 }
 
-TEST(BadOffsets, FixedTeamsReadNothingOutsideTheInput) {
+TEST(BadOffsets, FixedThreadGroupsReadNothingOutsideTheInput) {
   expect_contained(emulated<Variant::segments_lanes, CountsPoison, int>(), 45);
   expect_contained(emulated<Variant::segments_scalars, CountsPoison, int>(), 45);
   EXPECT_EQ(CountsPoison::poisoned_reads, 0);

@@ -22,9 +22,16 @@ struct Args {
   u64 rows;
   u64 columns;
   u64 pitch;
-  u64 first_index;   // The index of input[0] within its output, where streams split one array.
-  u64 length;        // How many elements make one output.
-  u32 tile;          // What one step takes; each layout's plan says in which unit.
+  u64 first_index;  // The index of input[0] within its output, where streams split one array.
+  u64 length;       // How many elements make one output.
+  // The kernel's own size parameter. Each kernel and its plan name it as follows:
+  //   single_pass_packs  vector loads: the span's packs if it is aligned and one pass covers it, and else 0
+  //   bulk_stages        bulk copies: the tiles in the ring
+  //   row_blocks         pitched arrays: the blocks that share a row
+  //   tile_rows          rows, and segments that are read as rows: how many a block takes at a time
+  //   merged_rows        columns: the rows of a narrow matrix that are read as one
+  //   stage_bytes        segments: the dynamic shared memory for a chunk and its offsets
+  u32 tile;
   u32 offset_bytes;  // 4 or 8.
   u32 collectors;    // Columns: how many of grid.y gather, and do not read the input.
   bool staggered;    // Columns: rows may start anywhere within a vector.

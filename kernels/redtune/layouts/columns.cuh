@@ -16,7 +16,7 @@
 // A block then combines its threads' states in shared memory, column by column. If there are several workers,
 // they post those partials in slots, and the last blocks of grid.y, the *collectors*, only gather them.
 //
-// A matrix narrower than a tile is read as if Args::merged_rows of its rows were one long row, so that no
+// A matrix narrower than a tile is read as if `merged_rows` of its rows were one long row, so that no
 // lane idles. Misaligned rows are still read by aligned vectors: the plan makes all the rows of one thread
 // equally far from alignment, so the columns that it owns are merely shifted by that much, or *staggered*.
 #pragma once
@@ -73,7 +73,7 @@ REDTUNE_DEVICE void reduce_columns(const Args& args, const Op& op, Block block) 
   constexpr u32 owned = thread_columns(L, sizeof(T), sizeof(State));
   using Reader = RowReader<T, owned, L == Load::column_vector>;
   const Swizzled<State, owned> shared;
-  const u32 merged = args.tile;
+  const u32 merged_rows = args.tile;
   const u32 depth = blockDim.y * blockDim.z;
   const u32 tile_columns = column_tile(blockDim.x, owned, args.staggered);
   const auto slot_stride = static_cast<u32>(lesser<u64>(tile_columns, args.columns));
@@ -85,7 +85,7 @@ REDTUNE_DEVICE void reduce_columns(const Args& args, const Op& op, Block block) 
     u64 first_column = tile * tile_columns;
     auto width = static_cast<u32>(lesser<u64>(tile_columns, args.columns - first_column));
     auto* slots = reinterpret_cast<Slot<State>*>(args.zeroed) + tile * workers * slot_stride;
-    u32 state_rows = depth * merged;
+    u32 state_rows = depth * merged_rows;
     if (collects) {
       const u32 slice = (slot_stride + args.collectors - 1) / args.collectors;
       const u32 first = (blockIdx.y - workers) * slice;
@@ -100,23 +100,23 @@ REDTUNE_DEVICE void reduce_columns(const Args& args, const Op& op, Block block) 
       }
       state_rows = gather_columns(op, shared, slots + first, width, slot_stride, workers, block);
     } else {
-      const u64 row = (u64{blockIdx.y} * depth * Unroll + block.row) * merged;
+      const u64 row = (u64{blockIdx.y} * depth * Unroll + block.row) * merged_rows;
       const u64 start = reinterpret_cast<u64>(args.input) + (row * args.pitch + first_column) * sizeof(T);
       const u32 skew = L == Load::column_vector ? start / sizeof(T) % owned : 0;
       const u32 own = threadIdx.x * owned - skew;  // Wraps if it starts in the tile before.
-      if (own + skew < width * merged + skew) {
+      if (own + skew < width * merged_rows + skew) {
         const ColumnCursor cursor{start + static_cast<int>(own) * sizeof(T),
                                   matrix_end<T>(args),
-                                  args.pitch * (depth * merged * sizeof(T)),
+                                  args.pitch * (depth * merged_rows * sizeof(T)),
                                   static_cast<i64>(row),
-                                  depth * merged,
+                                  depth * merged_rows,
                                   workers};
         State states[owned];
         const SmallDivisor by_width(width);
         fold_columns<Reader, Unroll, T>(op, cursor, [&](int c) { return by_width.of(own + c); }, states);
         REDTUNE_UNROLL
         for (u32 c = 0; c < owned; ++c) {
-          if (own + c < width * merged) shared[block.row * width * merged + own + c] = states[c];
+          if (own + c < width * merged_rows) shared[block.row * width * merged_rows + own + c] = states[c];
         }
       }
     }

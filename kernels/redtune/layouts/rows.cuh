@@ -1,5 +1,5 @@
 // The rows kernel: one result for each row, where a row needs no more than a block. A group of block.x
-// threads takes a row, so a block works on y·z rows at once. Blocks stride over tiles of Args::tile_rows
+// threads takes a row, so a block works on y·z rows at once. Blocks stride over tiles of `tile_rows`
 // rows.
 #pragma once
 
@@ -26,8 +26,9 @@ REDTUNE_DEVICE void finish_row(const Args& args, const Op& op, StateOf<Op> state
 // segments.cuh, but one long segment delays its whole block.
 template <bool Ragged, int N, int Unroll, class T, class Op>
 REDTUNE_DEVICE void reduce_rows(const Args& args, const Op& op, Block block) {
+  const u32& tile_rows = args.tile;
   REDTUNE_NO_UNROLL
-  for (u64 first = u64{blockIdx.x} * args.tile; first < args.rows; first += u64{gridDim.x} * args.tile) {
+  for (u64 first = u64{blockIdx.x} * tile_rows; first < args.rows; first += u64{gridDim.x} * tile_rows) {
     const u64 row = first + block.row;
     const bool exists = row < args.rows;
     u64 begin = row * args.pitch;
@@ -54,10 +55,11 @@ REDTUNE_DEVICE void reduce_staged_rows(const Args& args, const Op& op, Block blo
   const auto columns = static_cast<u32>(args.columns);
   const u32 band_rows = blockDim.y * blockDim.z;
   const u32 longest_run = pitch % n == 0 ? max_short_piece<T> : max_piece_by_words<T>;
+  const u32& tile_rows = args.tile;
   REDTUNE_NO_UNROLL
-  for (u64 first = u64{blockIdx.x} * args.tile; first < args.rows; first += u64{gridDim.x} * args.tile) {
+  for (u64 first = u64{blockIdx.x} * tile_rows; first < args.rows; first += u64{gridDim.x} * tile_rows) {
     const T* global = static_cast<const T*>(args.input) + first * args.pitch;
-    const auto rows = static_cast<u32>(lesser<u64>(args.rows - first, args.tile));
+    const auto rows = static_cast<u32>(lesser<u64>(args.rows - first, tile_rows));
     const u32 start = address_in_elements(global) % n;
     stage(shared + start, global, (rows - 1) * pitch + columns, block);
     const auto fold_alone = [&](u32 count) {

@@ -71,12 +71,13 @@ class ShareWalk {
   // Divides dynamic shared memory between the chunk and, after it, the window, in about the share's
   // proportions.
   REDTUNE_DEVICE void divide_shared_memory() {
-    const auto words = static_cast<float>(args_.tile) * 0.25F;
+    const u32& stage_bytes = args_.tile;
+    const auto words = static_cast<float>(stage_bytes) * 0.25F;
     const float wanted = static_cast<float>(last_segment_) * 1.125F + 1;
     const float fraction = __fdividef(wanted, wanted + static_cast<float>(elements_) * (sizeof(T) / 4.0F));
     // Lengths may be uneven, so the window always has room for a run of short segments.
     const float window = greater(fraction, 0.0625F) * words;
-    const auto lines = static_cast<int>(args_.tile / 128);
+    const auto lines = static_cast<int>(stage_bytes / 128);
     const int window_lines = lesser(static_cast<int>(window / 32) + 1, lines - 1);
     capacity_ = (lines - window_lines) * line_elements<T>;
     window_ = lesser(window_lines * 32, static_cast<int>(8 * fraction * words) + 64);
@@ -88,12 +89,13 @@ class ShareWalk {
   // Folds the rest of the open segment with the whole block. That needs no offsets, so chunks take all of the
   // dynamic shared memory.
   REDTUNE_DEVICE void fold_long() {
+    const u32& stage_bytes = args_.tile;
     Running<Op> running;
     running.start(op_);
     REDTUNE_NO_UNROLL
     while (position_ < open_.end) {
       const u32 start = address_in_elements(input() + position_) % line_elements<T>;
-      const u32 count = lesser<u32>(args_.tile / sizeof(T) - start, open_.end - position_);
+      const u32 count = lesser<u32>(stage_bytes / sizeof(T) - start, open_.end - position_);
       stage(dynamic_shared<T>() + start, input() + position_, count, block_);
       const Piece<T> piece{dynamic_shared<T>(), start, count, open_read_};
       running.add(op_, fold_piece(op_, piece, block_.rank, block_.threads));

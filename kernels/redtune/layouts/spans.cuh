@@ -30,10 +30,12 @@ REDTUNE_DEVICE StateOf<Op> load_share(const Args& args, const Op& op, Block bloc
   } else if constexpr (L == Load::prefetch) {
     return fold_span_prefetching<1, Unroll>(op, span, group);
   } else if constexpr (L == Load::vector) {
-    return args.tile != 0 ? fold_tile<n, Unroll>(op, span, group, args.tile)
-                          : fold_span<n, Unroll>(op, span, group);
+    const u32& single_pass_packs = args.tile;
+    return single_pass_packs != 0 ? fold_tile<n, Unroll>(op, span, group, single_pass_packs)
+                                  : fold_span<n, Unroll>(op, span, group);
   } else if constexpr (L == Load::bulk) {
-    return fold_span_bulk<n, Unroll>(op, span, group, args.tile);
+    const u32& bulk_stages = args.tile;
+    return fold_span_bulk<n, Unroll>(op, span, group, bulk_stages);
   } else {
     return fold_pitched<n, Unroll>(op, span.data, args, block);
   }
@@ -68,11 +70,13 @@ REDTUNE_DEVICE void add_each_element(const Args& args, const Op& op, Block block
 template <Load L, int Unroll, Combine C, Finish F, class T, class Op>
 REDTUNE_DEVICE void reduce_span(const Args& args, const Op& op, Block block) {
   if constexpr (L == Load::vector && F == Finish::tagged) {
+    const u32& single_pass_packs = args.tile;
     // A single block with a single pass gets straight-line code, since a jump could miss in the instruction
     // cache.
-    if (gridDim.x == 1 && args.tile != 0) {
+    if (gridDim.x == 1 && single_pass_packs != 0) {
       const ThreadGroup group{block.rank, block.threads, 0, 1};
-      const auto own = fold_tile<pack_elements(sizeof(T)), Unroll>(op, span_of<T>(args), group, args.tile);
+      const auto own =
+          fold_tile<pack_elements(sizeof(T)), Unroll>(op, span_of<T>(args), group, single_pass_packs);
       const StateOf<Op> state = shuffle_tree(op, own, block);
       if (block.rank == 0) emit_span(args, op, blockIdx.y, state);
       return;

@@ -181,17 +181,18 @@ REDTUNE_DEVICE StateOf<Op> fold_span_prefetching(const Op& op, Span<T> span, Thr
   });
 }
 
-// Folds this thread's part of a 2-D array with padding. block.x runs along a row, which Args::row_blocks
+// Folds this thread's part of a 2-D array with padding. block.x runs along a row, which `row_blocks`
 // blocks share.
 template <int N, int Unroll, class Op, class T>
 REDTUNE_DEVICE StateOf<Op> fold_pitched(const Op& op, const T* input, const Args& args, Block block) {
+  const u32& row_blocks = args.tile;
   const u64 band_rows = blockDim.y * blockDim.z;
-  const u64 step = gridDim.x / args.tile * band_rows;
-  const ThreadGroup group{threadIdx.x, blockDim.x, blockIdx.x % args.tile, args.tile};
+  const u64 step = gridDim.x / row_blocks * band_rows;
+  const ThreadGroup group{threadIdx.x, blockDim.x, blockIdx.x % row_blocks, row_blocks};
   Running<Op> running;
   running.start(op);
   REDTUNE_NO_UNROLL
-  for (u64 row = blockIdx.x / args.tile * band_rows + block.row; row < args.rows; row += step) {
+  for (u64 row = blockIdx.x / row_blocks * band_rows + block.row; row < args.rows; row += step) {
     const Span<T> span{input + row * args.pitch, args.columns,
                        static_cast<i64>(args.first_index + row * args.columns)};
     running.add(op, fold_span<N, Unroll>(op, span, group));

@@ -71,16 +71,16 @@ inline Plan plan_columns(const Request& request) {
   for_each_share(request, problem.columns, 32, plan, [&](Share share) {
     Launch launch = columns_launch(request, share);
     Args& args = launch.args;
-    const u64 merged = share.count == problem.columns ? reads.merged_rows(lanes) : 1;
-    if (!reads.allows_depth(depth, merged)) {
-      plan.refusal = "needs block.y x block.z to be a multiple of " + text(reads.period(merged)) +
+    const u64 merged_rows = share.count == problem.columns ? reads.merged_rows(lanes) : 1;
+    if (!reads.allows_depth(depth, merged_rows)) {
+      plan.refusal = "needs block.y x block.z to be a multiple of " + text(reads.period(merged_rows)) +
                      " for rows " + text(problem.pitch) + " elements apart; it is " + text(depth);
     }
-    args.tile = static_cast<u32>(merged);
-    args.staggered = reads.staggered(merged);
-    const u64 width = lesser<u64>(reads.tile_columns(lanes, merged), share.count);
+    args.tile = static_cast<u32>(merged_rows);
+    args.staggered = reads.staggered(merged_rows);
+    const u64 width = lesser<u64>(reads.tile_columns(lanes, merged_rows), share.count);
     const u64 tiles = divide_up(share.count, width);
-    const u64 round_trips = divide_up(problem.rows, merged * depth * request.variant.unroll);
+    const u64 round_trips = divide_up(problem.rows, merged_rows * depth * request.variant.unroll);
     const bool cover = request.config.grid.rule == Grid::Rule::cover;
     const u64 blocks = blocks_for(request, cover ? tiles : tiles * greater<u64>(round_trips, 1));
     launch.grid.x = static_cast<u32>(lesser(blocks, tiles));

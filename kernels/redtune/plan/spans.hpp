@@ -28,16 +28,19 @@ inline u64 size_span_grid(const Request& request, Launch& launch) {
     const u64 row_tiles = divide_up(args.columns, span_tile_elements(variant, launch.block.x, element_bytes));
     const u64 bands = greater<u64>(1, divide_up(args.rows, request.threads / launch.block.x));
     const u64 blocks = blocks_for(request, bands * row_tiles);
-    args.tile = static_cast<u32>(greater<u64>(1, blocks / bands));  // Blocks that share a row.
-    launch.grid.x = static_cast<u32>(blocks / args.tile * args.tile);
+    const auto row_blocks = static_cast<u32>(greater<u64>(1, blocks / bands));
+    args.tile = row_blocks;
+    launch.grid.x = static_cast<u32>(blocks / row_blocks * row_blocks);
     return bands * row_tiles;
   }
   const u64 tiles = divide_up(args.columns, span_tile_elements(variant, request.threads, element_bytes));
   launch.grid.x = static_cast<u32>(greater<u64>(1, blocks_for(request, tiles * args.rows) / args.rows));
   launch.grid.y = static_cast<u32>(args.rows);
   if (variant.load == Load::bulk) {
-    args.tile = lesser(launch.shared_bytes / bulk_stage_bytes(variant, request.threads), max_bulk_stages);
-    return tiles * args.rows / args.tile;
+    const u32 bulk_stages =
+        lesser(launch.shared_bytes / bulk_stage_bytes(variant, request.threads), max_bulk_stages);
+    args.tile = bulk_stages;
+    return tiles * args.rows / bulk_stages;
   }
   return tiles * args.rows / (variant.load == Load::prefetch ? 2 : 1);
 }
@@ -97,7 +100,8 @@ inline void mark_single_pass(const Request& request, Launch& launch) {
       blocks * span_tile_elements(request.variant, request.threads, element_bytes) >= args.columns;
   if (request.variant.load == Load::vector && aligned && covered && args.columns < 1U << 31 &&
       request.threads >= pack_elements(element_bytes)) {
-    args.tile = static_cast<u32>(args.columns / pack_elements(element_bytes));
+    const auto single_pass_packs = static_cast<u32>(args.columns / pack_elements(element_bytes));
+    args.tile = single_pass_packs;
   }
 }
 

@@ -68,11 +68,13 @@ struct PivotVarOf {
   // The pivot starts as the first element, and moves to the mean at checkpoints along the way.
   template <int N>
   struct Accumulator {
-    Sums sums;  // In place of a count it has the scale of the elements, negated once that is not 1.
-    double
-        earlier_squares;  // The squares from before the last stop, kept apart so that rounding stays small.
-    double checkpoint;    // The count at the next stop,
-    int left;             // and how far off that is.
+    Sums sums;  // Its `count` is not needed here, and stores scale(), negated once the sums are shrunk.
+    double earlier_squares;  // From before the last checkpoint, kept apart so that rounding stays small.
+    double checkpoint;       // The count of elements at the next checkpoint.
+    int left;                // Elements still to add before it.
+
+    // What each element is multiplied by: 1 or shrink_factor.
+    REDTUNE_INLINE double scale() const { return fabs(sums.count); }
 
     REDTUNE_INLINE void start(const PivotVarOf& /*op*/) { *this = {{1, 0, 0, 0}, 0, 0, 0}; }
 
@@ -135,7 +137,7 @@ struct PivotVarOf {
       REDTUNE_UNROLL
       for (u32 i = 0; i < N; ++i) {
         Pivot x = pivot_of(pack[i]);
-        if constexpr (may_shrink) x = times(x, fabs(sums.count));
+        if constexpr (may_shrink) x = times(x, scale());
         const double distance = i < elements ? difference(x, sums.pivot) : 0;
         sums.distances += distance;
         sums.squares += distance * distance;

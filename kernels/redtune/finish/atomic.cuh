@@ -18,11 +18,11 @@ class AtomicTotal {
       : op_(op), words_(reinterpret_cast<Word*>(args.zeroed) + 1) {}
 
   REDTUNE_DEVICE void add(const State& state) const {
-    if constexpr (adds && !is_float<State>) {
+    if constexpr (is_scalar_sum && !is_float<State>) {
       atomicAdd(words_, static_cast<Word>(state));
-    } else if constexpr (adds) {
+    } else if constexpr (is_scalar_sum) {
       add_float(to_double(state));
-    } else if constexpr (has<probe::Addend, Op> && is_long_integer<State>) {
+    } else if constexpr (is_sum && is_long_integer<State>) {
       // The old low half shows whether this addition carried into the high half.
       const Word low = state.half(0);
       const Word carry = atomicAdd(words_, low) + low < low ? 1 : 0;
@@ -36,9 +36,9 @@ class AtomicTotal {
 
   // Returns the total, and leaves the scratch zero for the next launch.
   REDTUNE_DEVICE State take() const {
-    if constexpr (adds && !is_float<State>) {
+    if constexpr (is_scalar_sum && !is_float<State>) {
       return static_cast<State>(atomicExch(words_, 0));
-    } else if constexpr (adds) {
+    } else if constexpr (is_scalar_sum) {
       return round_to<State>(bit_cast<double>(atomicExch(words_, 0)) +
                              bit_cast<double>(atomicExch(words_ + 1, 0)));
     } else {
@@ -50,7 +50,9 @@ class AtomicTotal {
 
  private:
   using Word = unsigned long long;
-  static constexpr bool adds = has<probe::Addend, Op> && !__is_class(State);
+  static constexpr bool is_sum = has<probe::Addend, Op>;
+  // The sums of a mean or a norm may be structs, which atomicAdd cannot take.
+  static constexpr bool is_scalar_sum = is_sum && !__is_class(State);
 
   // A state is stored XORed with the identity, so that zeroed memory reads as the identity.
   struct Stored {

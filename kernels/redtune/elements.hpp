@@ -41,6 +41,11 @@ inline constexpr bool is_signed = static_cast<Either<is_float<T>, int, T>>(-1) <
 template <class T>
 using Wide = Either<is_half<T>, float, Either<(sizeof(T) < 4), int, T>>;
 
+// The unsigned integer of T's size.
+template <class T>
+using BitsOf = Either<sizeof(T) <= 2, Either<sizeof(T) == 1, unsigned char, unsigned short>,
+                      Either<sizeof(T) == 4, u32, u64>>;
+
 // The type of a mean, a variance or a norm.
 template <class T>
 using Real = Either<is_float<T> && sizeof(T) <= 4, float, double>;
@@ -118,7 +123,7 @@ struct alignas(N == 1 ? alignof(T) : lesser<u64>(sizeof(T) * N, vector_bytes)) P
   static constexpr bool packed = sizeof(T) < 4 && N * sizeof(T) >= 4;
   static constexpr int units = packed ? static_cast<int>(N * sizeof(T) / 4) : N;
   static constexpr int per_unit = N / units;
-  using Bits = Either<sizeof(T) == 1, unsigned char, unsigned short>;
+  using Bits = BitsOf<T>;
 
   Either<packed, u32, T> unit[units];
 

@@ -8,8 +8,7 @@ namespace redtune {
 
 template <class T>
 struct AbsMaxOf {
-  using Bits = Either<sizeof(T) <= 2, Either<sizeof(T) == 1, unsigned char, unsigned short>,
-                      Either<sizeof(T) == 4, u32, u64>>;
+  using Bits = BitsOf<T>;
   using OfBits = ExtremeOf<Bits, true>;
   using State = Wide<Bits>;
   static constexpr bool order_free = true;

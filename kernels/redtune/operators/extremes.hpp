@@ -157,7 +157,7 @@ struct ArgExtremeOf {
 #if __CUDA_ARCH__ >= 800
   // Combines a warp by a few hardware reductions, in place of five rounds of shuffles and a long comparison.
   REDTUNE_DEVICE State combine_warp(State state) const {
-    using Key = Either<sizeof(Wide<T>) == 4, u32, u64>;
+    using Key = BitsOf<Wide<T>>;
     constexpr u32 all = ~0U;
     constexpr Key sign = Key{1} << (8 * sizeof(Key) - 1);
     // An unsigned key that is lowest for the best value. Adding zero makes -0 into +0.

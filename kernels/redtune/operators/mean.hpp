@@ -59,8 +59,7 @@ struct FloatMeanOf : ParallelSums<Real<T>, 2> {
     if (REDTUNE_RARELY(!is_finite(state.sum[0]))) {
       const F mean = per_element<F>(to_double(state.sum[1]), n, 1 / second_scale);
       // Rounding can carry a mean of the largest floats over to an infinity, whose bits are one more.
-      using Bits = Either<is_same<F, float>, u32, u64>;
-      return bit_cast<F>(bit_cast<Bits>(mean) - (is_finite(state.sum[1]) && !is_finite(mean) ? 1 : 0));
+      return bit_cast<F>(bit_cast<BitsOf<F>>(mean) - (is_finite(state.sum[1]) && !is_finite(mean) ? 1 : 0));
     }
     return per_element<F>(to_double(state.sum[0]), n, 1 / first_scale);
   }

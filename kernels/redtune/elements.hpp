@@ -1,4 +1,4 @@
-// Element types: their limits, the registers they are worked on in, and packs of them.
+// Element types: their limits, the register types that they are computed in, and packs of them.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -40,6 +40,11 @@ inline constexpr bool is_signed = static_cast<Either<is_float<T>, int, T>>(-1) <
 // The narrowest register type that holds every T.
 template <class T>
 using Wide = Either<is_half<T>, float, Either<(sizeof(T) < 4), int, T>>;
+
+// The unsigned integer of T's size.
+template <class T>
+using BitsOf = Either<sizeof(T) <= 2, Either<sizeof(T) == 1, unsigned char, unsigned short>,
+                      Either<sizeof(T) == 4, u32, u64>>;
 
 // The type of a mean, a variance or a norm.
 template <class T>
@@ -118,7 +123,7 @@ struct alignas(N == 1 ? alignof(T) : lesser<u64>(sizeof(T) * N, vector_bytes)) P
   static constexpr bool packed = sizeof(T) < 4 && N * sizeof(T) >= 4;
   static constexpr int units = packed ? static_cast<int>(N * sizeof(T) / 4) : N;
   static constexpr int per_unit = N / units;
-  using Bits = Either<sizeof(T) == 1, unsigned char, unsigned short>;
+  using Bits = BitsOf<T>;
 
   Either<packed, u32, T> unit[units];
 
@@ -130,7 +135,7 @@ struct alignas(N == 1 ? alignof(T) : lesser<u64>(sizeof(T) * N, vector_bytes)) P
     }
   }
 
-  // With `filler` for all but the first `count` elements. `count` is from 1 to N - 1.
+  // A copy with `filler` in place of all but the first `count` elements. `count` is from 1 to N - 1.
   REDTUNE_INLINE Pack padded(u32 count, T filler) const {
     Pack result = *this;
     REDTUNE_UNROLL

@@ -3,6 +3,7 @@
 
 #include "harness/data/reference.hpp"
 #include "harness/user/operator_checks.hpp"
+#include "harness/workload.hpp"
 #include "redtune/plan/types.hpp"
 #include "runtime/gpu/modules.hpp"
 

@@ -67,18 +67,18 @@ class Pipeline {
         slot_bytes_(elements_place_ + aligned(chunker_.max_elements() * task.problem.traits.element_bytes)) {}
 
   cudaError_t run(Staging& staging, u32 streams) {
-    u32 lanes = 0;
-    for (Chunker counter = chunker_; lanes < streams && counter.next();) ++lanes;
-    while (staging.size() < lanes) staging.emplace_back();
+    u32 used = 0;
+    for (Chunker counter = chunker_; used < streams && counter.next();) ++used;
+    while (staging.size() < used) staging.emplace_back();
     std::vector<std::future<cudaError_t>> others;
-    for (u32 i = 1; i < lanes; ++i) {
+    for (u32 i = 1; i < used; ++i) {
       // Deferred only if the system has no thread to give.
-      others.push_back(std::async(std::launch::async | std::launch::deferred, [this, &lane = staging[i]] {
+      others.push_back(std::async(std::launch::async | std::launch::deferred, [this, &own = staging[i]] {
         REDTUNE_TRY(cudaSetDevice(ordinal_));
-        return run_lane(lane);
+        return run_stream(own);
       }));
     }
-    cudaError_t status = run_lane(staging.front());
+    cudaError_t status = run_stream(staging.front());
     for (std::future<cudaError_t>& other : others) {
       const cudaError_t other_status = other.get();
       if (status == cudaSuccess) status = other_status;
@@ -87,7 +87,7 @@ class Pipeline {
   }
 
  private:
-  struct Turn {
+  struct Taken {
     Chunk chunk;
     u64 piece_number;
   };
@@ -99,47 +99,47 @@ class Pipeline {
   bool is_segmented() const { return task_.problem.layout == Layout::segments; }
   u64 state_bytes(const Chunk& chunk) const { return chunk.outputs * task_.problem.traits.state_bytes; }
 
-  std::optional<Turn> take_turn() {
+  std::optional<Taken> take_chunk() {
     const std::lock_guard<std::mutex> lock(mutex_);
     const std::optional<Chunk> chunk = ended_ ? std::nullopt : chunker_.next();
     if (!chunk) return std::nullopt;
-    return Turn{*chunk, chunk->is_piece() ? pieces_++ : 0};
+    return Taken{*chunk, chunk->is_piece() ? pieces_++ : 0};
   }
 
-  cudaError_t run_lane(Lane& lane) {
-    // A lane ends when no chunk is left or when it fails, and either way the others should take no more.
+  cudaError_t run_stream(StagingStream& own) {
+    // A stream ends when no chunk is left or when it fails, and either way the others should take no more.
     // After a failure, a queued copy may still be reading the caller's memory.
-    const auto end = [this](Lane* ending) {
+    const auto end = [this](StagingStream* ending) {
       ended_ = true;
       if (ending->stream != nullptr) cudaStreamSynchronize(ending->stream);
     };
-    const std::unique_ptr<Lane, decltype(end)> guard(&lane, end);
-    REDTUNE_TRY(lane.open(task_.memory == Memory::pinned ? elements_place_ : slot_bytes_, slot_bytes_));
-    std::optional<Turn> flying[2];
+    const std::unique_ptr<StagingStream, decltype(end)> guard(&own, end);
+    REDTUNE_TRY(own.open(task_.memory == Memory::pinned ? elements_place_ : slot_bytes_, slot_bytes_));
+    std::optional<Taken> in_flight[2];
     for (size_t side = 0;; side = 1 - side) {
-      if (flying[side]) REDTUNE_TRY(collect(*flying[side], lane.slots[side]));
-      flying[side] = take_turn();
-      if (flying[side]) REDTUNE_TRY(send(flying[side]->chunk, lane, lane.slots[side]));
-      if (!flying[0] && !flying[1]) return cudaSuccess;
+      if (in_flight[side]) REDTUNE_TRY(collect(*in_flight[side], own.slots[side]));
+      in_flight[side] = take_chunk();
+      if (in_flight[side]) REDTUNE_TRY(send(in_flight[side]->chunk, own, own.slots[side]));
+      if (!in_flight[0] && !in_flight[1]) return cudaSuccess;
     }
   }
 
-  cudaError_t send(const Chunk& chunk, Lane& lane, Lane::Slot& slot) const {
+  cudaError_t send(const Chunk& chunk, StagingStream& own, StagingStream::Slot& slot) const {
     char* pinned = slot.pinned.data();
     char* device = slot.device.data();
     if (is_segmented()) {
       chunker_.write_offsets(chunk, reinterpret_cast<u32*>(pinned));
-      REDTUNE_TRY(copy_in(device, pinned, (chunk.outputs + 1) * sizeof(u32), lane.stream));
+      REDTUNE_TRY(copy_in(device, pinned, (chunk.outputs + 1) * sizeof(u32), own.stream));
     }
-    REDTUNE_TRY(send_elements(chunk, pinned + elements_place_, device + elements_place_, lane.stream));
+    REDTUNE_TRY(send_elements(chunk, pinned + elements_place_, device + elements_place_, own.stream));
     const bool direct = state_bytes(chunk) <= direct_state_bytes;
     const Buffers buffers{device + elements_place_, device, (direct ? pinned : device) + states_place_};
-    REDTUNE_TRY(launch(chunk, buffers, lane));
+    REDTUNE_TRY(launch(chunk, buffers, own));
     if (!direct) {
       REDTUNE_TRY(cudaMemcpyAsync(pinned + states_place_, buffers.output, state_bytes(chunk),
-                                  cudaMemcpyDeviceToHost, lane.stream));
+                                  cudaMemcpyDeviceToHost, own.stream));
     }
-    return cudaEventRecord(slot.done, lane.stream);
+    return cudaEventRecord(slot.done, own.stream);
   }
 
   static cudaError_t copy_in(void* to, const void* from, u64 bytes, cudaStream_t stream) {
@@ -173,23 +173,23 @@ class Pipeline {
     return task_.memory == Memory::pinned ? cudaSuccess : copy_in(device, pinned, runs * run_bytes, stream);
   }
 
-  cudaError_t launch(const Chunk& chunk, Buffers buffers, Lane& lane) const {
+  cudaError_t launch(const Chunk& chunk, Buffers buffers, StagingStream& own) const {
     const Problem part = chunker_.problem_of(chunk);
     ChunkLaunch chosen;
     REDTUNE_TRY(select_for_chunk(task_, part, device_, buffers, chosen));
-    REDTUNE_TRY(lane.arena.reserve(chosen.planned.plan, lane.stream, false, buffers));
+    REDTUNE_TRY(own.arena.reserve(chosen.planned.plan, own.stream, false, buffers));
     return enqueue_planned(chosen.planned, part, device_, buffers, task_.op.parameter_for(chunk).data(),
-                           lane.arena.side, lane.stream);
+                           own.arena.side, own.stream);
   }
 
-  cudaError_t collect(const Turn& turn, const Lane::Slot& slot) {
+  cudaError_t collect(const Taken& taken, const StagingStream::Slot& slot) {
     REDTUNE_TRY(cudaEventSynchronize(slot.done));
     const char* states = slot.pinned.data() + states_place_;
-    if (turn.chunk.is_piece()) {
-      joiner_.add(turn.piece_number, turn.chunk, Bytes(states, states + state_bytes(turn.chunk)));
+    if (taken.chunk.is_piece()) {
+      joiner_.add(taken.piece_number, taken.chunk, Bytes(states, states + state_bytes(taken.chunk)));
     } else {
       const auto* offsets = is_segmented() ? reinterpret_cast<const u32*>(slot.pinned.data()) : nullptr;
-      task_.op.finish(task_.op.parameter.data(), turn.chunk, states, offsets, task_.buffers.output);
+      task_.op.finish(task_.op.parameter.data(), taken.chunk, states, offsets, task_.buffers.output);
     }
     return cudaSuccess;
   }

@@ -40,8 +40,9 @@ class GrowingMemory {
 
 using PinnedMemory = GrowingMemory<cudaMallocHost, cudaFreeHost>;  // Kernels can address it too.
 
-// A stream with two sets of buffers: a thread fills one while the GPU works on the other.
-class Lane {
+// One stream of the host pipeline, with double buffers, so that a host thread fills
+// one while the GPU works on the other.
+class StagingStream {
  public:
   struct Slot {
     PinnedMemory pinned;
@@ -53,10 +54,10 @@ class Lane {
   std::array<Slot, 2> slots;
   Arena arena;
 
-  Lane() = default;
-  Lane(const Lane&) = delete;
-  Lane& operator=(const Lane&) = delete;
-  ~Lane() {
+  StagingStream() = default;
+  StagingStream(const StagingStream&) = delete;
+  StagingStream& operator=(const StagingStream&) = delete;
+  ~StagingStream() {
     for (const Slot& slot : slots) {
       if (slot.done != nullptr) cudaEventDestroy(slot.done);
     }
@@ -74,6 +75,6 @@ class Lane {
   }
 };
 
-using Staging = std::deque<Lane>;
+using Staging = std::deque<StagingStream>;
 
 }  // namespace redtune::detail

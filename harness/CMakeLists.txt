@@ -1,10 +1,10 @@
 # Makes no CUDA call; the tuner links it alone.
-file(GLOB host_sources CONFIGURE_DEPENDS *.cpp host/*.cpp user/*.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS *.cpp data/*.cpp host/*.cpp user/*.cpp)
 add_library(redtune_harness_host ${host_sources})
 target_link_libraries(redtune_harness_host PUBLIC redtune_runtime_host)
 
-# Data, reference results and compiles of users' code: none of it needs a GPU.
-file(GLOB offline_sources CONFIGURE_DEPENDS data/*.cpp compile/*.cpp)
+# Compiles of users' code, which need no GPU.
+file(GLOB offline_sources CONFIGURE_DEPENDS compile/*.cpp)
 add_library(redtune_harness_offline ${offline_sources})
 redtune_embed(redtune_harness_offline harness/embedded_own.inc ${CMAKE_CURRENT_SOURCE_DIR}/user/device)
 target_link_libraries(redtune_harness_offline PUBLIC redtune_harness_host redtune_runtime_compile)

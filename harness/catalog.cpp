@@ -37,7 +37,8 @@ Problem tensor_sizes(const Workload& workload) {
   if (workload.memory != Memory::device)
     throw InputError("a tensor is timed only in device memory; leave out --memory");
   if (workload.batch != 0) throw InputError("a batch is of whole arrays, not of tensors");
-  if (workload.kernel) throw InputError("a kernel of your own reduces a whole array, not a tensor");
+  if (workload.kernel)
+    throw InputError("a kernel of your own reduces an array, its rows or its columns, not a tensor");
   if (!workload.input_file.empty() && !workload.strides.empty())
     throw InputError("a file's elements are timed in C order, and take no strides");
   const View view = view_of(workload);

@@ -23,7 +23,15 @@ enum class ResultShape { single, pair, indexed };
 // The reference's running total; see data/tallies.hpp.
 enum class Tally { sum, count, min, max, both_extremes, magnitude, mean, variance, mean_and_variance, norm };
 
-constexpr bool is_extreme(Tally tally) { return tally == Tally::min || tally == Tally::max; }
+// Whether the result is made of elements, and not of sums.
+constexpr bool selects(Tally tally) {
+  return tally == Tally::min || tally == Tally::max || tally == Tally::both_extremes ||
+         tally == Tally::magnitude;
+}
+
+constexpr bool adds_squares(Tally tally) {
+  return tally == Tally::variance || tally == Tally::mean_and_variance || tally == Tally::norm;
+}
 
 // The call of CUB and Thrust that is timed beside the operator. A mean is timed as the sum that it needs.
 enum class PeerCall { none, sum, unchecked_sum, count, min, max, argmin, argmax };

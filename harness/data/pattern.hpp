@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "redtune/config.hpp"
+#include "redtune/problem.hpp"
 
 namespace redtune::harness {
 
@@ -32,6 +32,9 @@ REDTUNE_INLINE constexpr int precision_bits(Type type) {
   }
 }
 
+// Of a float type's largest finite number.
+constexpr int max_exponent(Type type) { return type == Type::f16 ? 15 : type == Type::f64 ? 1023 : 127; }
+
 struct Pattern {
   enum class Kind {
     small,      // 1 to 4, of either sign: sums are exact in any order, and each element changes them.
@@ -48,6 +51,10 @@ struct Pattern {
   double background = 0;
   double spike = 0;
   u64 spike_period = 1;
+  // Each output's spike is its element of this index. An index past the end is a seed for random ones.
+  u64 spike_index = at_edges;
+
+  static constexpr u64 at_edges = ~u64{0};
 
   // Whether all elements are alike, but for the spikes.
   REDTUNE_INLINE bool is_flat() const { return kind == Kind::constant || kind == Kind::spike; }
@@ -89,9 +96,11 @@ struct Pattern {
     }
   }
 
-  // Where an output of `length` elements has its spike: first, last, or on either side of a multiple of a
-  // power of two, which is where tiles end.
+  // Where an output of `length` elements has its spike. `at_edges` means first, last, or on either side of a
+  // multiple of a power of two, which is where tiles end.
   REDTUNE_INLINE u64 spike_place(u64 output, u64 length) const {
+    if (spike_index != at_edges)
+      return spike_index < length ? spike_index : scramble(spike_index, output) % length;
     const u64 turn = (seed + output) % 8;
     if (turn < 2) return turn == 0 ? 0 : length - 1;
     const u64 bits = scramble(seed, output);
@@ -113,6 +122,12 @@ struct Pattern {
     return size * sign * (kind != Kind::sparse || (bits & 24) != 0 ? 1 : 0);
   }
 };
+
+// Elements from the input's first to its last, padding included.
+constexpr u64 extent_of(const Problem& problem) {
+  if (problem.layout == Layout::segments) return problem.columns;
+  return problem.rows == 0 ? 0 : (problem.rows - 1) * problem.pitch + problem.columns;
+}
 
 // The elements of one output, by their indices in the input without its padding.
 struct Reach {

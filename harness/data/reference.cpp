@@ -116,8 +116,8 @@ class Walker {
 
 // `exact` says that every order of adding gives the same sum.
 template <class V, class Big>
-void answer_all(Tally tally, const Walker<V>& walker, Type type, Precision precision, bool exact,
-                const Take& take) {
+void answer_all(Tally tally, const Walker<V>& walker, Type type, Type result, bool exact, const Take& take) {
+  const Precision precision = result == Type::f32 ? Precision::of<float>() : Precision::of<double>();
   const auto walk = [&](auto start) { walker.walk([&](u64) { return start; }, take); };
   const auto extreme = [&](bool highest) {
     return with_type(
@@ -135,11 +135,8 @@ void answer_all(Tally tally, const Walker<V>& walker, Type type, Precision preci
 
   switch (tally) {
     case Tally::sum:
-      if constexpr (std::is_integral_v<V>) {
-        return walk(IntegerSum<V>{});
-      } else {
-        return walk(RealSum<V, Big>{false, exact, precision});
-      }
+      if (std::is_integral_v<V> && !is_real(result)) return walk(IntegerSum<V>{});
+      return walk(RealSum<V, Big>{false, exact, precision});
     case Tally::count: return walk(NonZeros<V>{});
     case Tally::min: return walk(extreme(false));
     case Tally::max: return walk(extreme(true));
@@ -151,6 +148,23 @@ void answer_all(Tally tally, const Walker<V>& walker, Type type, Precision preci
       find_centres();
       return walker.walk([&](u64 output) { return MeanAndSpread<V, Big>{spread(output)}; }, take);
     case Tally::norm: return walk(SquareSum<V, Big>{precision});
+  }
+}
+
+void take_answers(Tally tally, const Geometry& geometry, const Pattern& pattern, const void* elements,
+                  Type result, bool exact, const Take& take) {
+  const auto answer_in = [&]<class V, class Big>(V, Big) {
+    answer_all<V, Big>(tally, {geometry, pattern, elements}, pattern.type, result, exact, take);
+  };
+  if (pattern.type == Type::f64) {
+    static_assert(std::numeric_limits<long double>::max_exponent > 4096, "it must hold a double's square");
+    answer_in(0.0, 0.0L);
+  } else if (is_real(pattern.type)) {
+    answer_in(0.0, 0.0);
+  } else if (is_unsigned(pattern.type)) {
+    answer_in(u64{}, 0.0L);
+  } else {
+    answer_in(i64{}, 0.0L);
   }
 }
 
@@ -175,34 +189,33 @@ Expected expected_of(std::string_view op, const Geometry& geometry, const Patter
     if (rounded) expected.tolerances[output * format.values] = answer.tolerance;
     if (rounded && format.values == 2) expected.tolerances[output * 2 + 1] = answer.second_tolerance;
   };
-  const Precision precision = format.type == Type::f32 ? Precision::of<float>() : Precision::of<double>();
-  const auto answer_in = [&]<class V, class Big>(V, Big) {
-    answer_all<V, Big>(row.tally, {geometry, pattern, elements}, pattern.type, precision, exact, take);
-  };
-  if (pattern.type == Type::f64) {
-    static_assert(std::numeric_limits<long double>::max_exponent > 4096, "it must hold a double's square");
-    answer_in(0.0, 0.0L);
-  } else if (is_real(pattern.type)) {
-    answer_in(0.0, 0.0);
-  } else if (is_unsigned(pattern.type)) {
-    answer_in(u64{}, 0.0L);
-  } else {
-    answer_in(i64{}, 0.0L);
-  }
+  take_answers(row.tally, geometry, pattern, elements, format.type, exact, take);
   return expected;
+}
+
+Geometry geometry_of(const Problem& problem, std::span<const i64> offsets) {
+  const auto run_at = [&problem, offsets](u64 output, u64 i) {
+    const Reach all = reach_of(problem.layout, problem.rows, problem.columns, offsets.data(), output);
+    return Reach{all.first + i * all.step, all.step, all.length - i};
+  };
+  return {output_count(problem), element_count(problem),
+          [run_at](u64 output) { return run_at(output, 0).length; }, run_at};
 }
 
 }  // namespace
 
 Expected reference(std::string_view op, const Problem& problem, std::span<const i64> offsets,
                    const Pattern& pattern, const void* elements) {
-  const auto run_at = [&](u64 output, u64 i) {
-    const Reach all = reach_of(problem.layout, problem.rows, problem.columns, offsets.data(), output);
-    return Reach{all.first + i * all.step, all.step, all.length - i};
-  };
-  const auto length = [&](u64 output) { return run_at(output, 0).length; };
-  return expected_of(op, {output_count(problem), element_count(problem), length, run_at}, pattern, elements,
-                     has_exact_sums(pattern));
+  return expected_of(op, geometry_of(problem, offsets), pattern, elements, has_exact_sums(pattern));
+}
+
+std::vector<Answer> answers(std::string_view op, const Problem& problem, const Pattern& pattern,
+                            const void* elements, bool real) {
+  std::vector<Answer> all(output_count(problem));
+  take_answers(operator_row(op).tally, geometry_of(problem, {}), pattern, elements,
+               real ? Type::f64 : Type::i64, false,
+               [&](u64 output, const Answer& answer) { all[output] = answer; });
+  return all;
 }
 
 Expected reference(std::string_view op, const StridedView& view, const Pattern& pattern,

@@ -7,18 +7,9 @@
 #include <limits>
 #include <type_traits>
 
-#include "redtune/base.hpp"
+#include "harness/data/reference.hpp"
 
 namespace redtune::harness {
-
-// A long double holds every double, i64 and u64.
-struct Answer {
-  long double value = 0;
-  long double second = 0;
-  i64 index = 0;
-  double tolerance = 0;
-  double second_tolerance = 0;
-};
 
 // How many unit roundoffs a float result may be off by.
 inline constexpr double allowed_roundings = 64;
@@ -48,6 +39,9 @@ struct IntegerSum {
 template <class V>
 struct NonZeros : IntegerSum<u64> {
   void add(V x, u64 /*index*/, u64 repeats) { total += x != 0 ? repeats : 0; }
+  Answer answer(u64 /*count*/) const {
+    return {.value = static_cast<long double>(total), .scale = static_cast<long double>(total)};
+  }
 };
 
 template <class V, class Big>
@@ -71,11 +65,12 @@ struct RealSum {
     const Big slack = (exact ? 0 : allowed_roundings * size) + (mean ? 4 * std::abs(total) : 0);
     if (mean) {
       const auto n = static_cast<Big>(count);
-      return {total / n, 0, 0, static_cast<double>(slack * precision.roundoff / n) + precision.least};
+      return {total / n, 0,   0, static_cast<double>(slack * precision.roundoff / n) + precision.least,
+              0,         size};
     }
     // Terms that cancel can overflow in one order and not in another.
     const bool may_overflow = std::isfinite(size) && size > precision.largest && size != std::abs(total);
-    return {total, 0, 0, static_cast<double>(slack * precision.roundoff) * (may_overflow ? -1 : 1)};
+    return {total, 0, 0, static_cast<double>(slack * precision.roundoff) * (may_overflow ? -1 : 1), 0, size};
   }
 };
 
@@ -88,7 +83,9 @@ struct SquareSum {
   void merge(const SquareSum& later) { total += later.total; }
   Answer answer(u64 /*count*/) const {
     const Big norm = std::sqrt(total);
-    return {norm, 0, 0, static_cast<double>(allowed_roundings * precision.roundoff * norm) + precision.least};
+    return {norm, 0,
+            0,    static_cast<double>(allowed_roundings * precision.roundoff * norm) + precision.least,
+            0,    total};
   }
 };
 
@@ -113,8 +110,10 @@ struct Spread {
   }
   Answer answer(u64 count) const {
     const Big variance = squares / static_cast<Big>(count);
-    return {variance, distances / static_cast<Big>(count), 0,
-            static_cast<double>(relative() * variance) + 4 * precision.least};
+    const long double mean = static_cast<long double>(origin) + centre;
+    return {variance, distances / static_cast<Big>(count),
+            0,        static_cast<double>(relative() * variance) + 4 * precision.least,
+            0,        squares + mean * mean * count};
   }
   double relative() const { return std::max(allowed_roundings * precision.roundoff, 0x1p-40); }
 };
@@ -127,8 +126,12 @@ struct MeanAndSpread : Spread<V, Big> {
     if (std::isnan(spread.value)) return {spread.value, spread.value};
     const long double mean = static_cast<long double>(this->origin) + this->centre + spread.second;
     const long double scale = std::abs(mean) + std::sqrt(spread.value);
-    return {mean, spread.value, 0, static_cast<double>(this->relative() * scale) + this->precision.least,
-            spread.tolerance};
+    return {mean,
+            spread.value,
+            0,
+            static_cast<double>(this->relative() * scale) + this->precision.least,
+            spread.tolerance,
+            spread.scale};
   }
 };
 

@@ -31,7 +31,7 @@ std::vector<Pattern> range_patterns(u32 wanted, Type type, u64 seed) {
     add(wanted, power(bits - 2), power(bits - 2) + power(std::max(bits - 54, 0)));
     return patterns;
   }
-  const int top = type == Type::f64 ? 1023 : 127;
+  const int top = max_exponent(type);
   add(extreme_sum, power(top), -power(top));
   add(extreme_squares, power(top - 30), power(top - 29));
   add(extreme_squares, power(-top), 0);
@@ -68,6 +68,15 @@ std::vector<Pattern> audit_patterns(std::string_view op, Type type, const Proble
   std::ranges::copy(range_patterns(wanted, type, seed), std::back_inserter(patterns));
   if (is_real(type))
     patterns.push_back({Kind::spike, type, seed * 8 + 3, 0, std::numeric_limits<double>::quiet_NaN()});
+  return patterns;
+}
+
+std::vector<Pattern> operator_patterns(Type type, u64 seed) {
+  std::vector<Pattern> patterns = {{Kind::small, type, scramble(seed, 0)},
+                                   {is_real(type) ? Kind::uniform : Kind::wide, type, scramble(seed, 1)}};
+  // Pixels and samples use their whole range.
+  if (!is_real(type) && bytes_of(type) <= 2) std::swap(patterns[0], patterns[1]);
+  for (u64 turn = 0; turn < 4; ++turn) patterns.push_back({Kind::spike, type, seed * 8 + turn, 0, 100});
   return patterns;
 }
 

@@ -15,6 +15,9 @@ Pattern timing_pattern(std::string_view op, Type type, u64 seed);
 
 std::vector<Pattern> audit_patterns(std::string_view op, Type type, const Problem& problem, u64 seed);
 
+// For a user's operator, whose range is not known. The first is the one to time on.
+std::vector<Pattern> operator_patterns(Type type, u64 seed);
+
 // "constant data", for a message.
 std::string describe(const Pattern& pattern);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "harness/data/numbers.hpp"
 #include "harness/data/pattern.hpp"
@@ -37,6 +38,23 @@ std::string mismatch(const KernelSpec& spec, Role role, Parameter parameter) {
   return role != Role::input && parameter.read_only ? "a pointer that it can write through" : "";
 }
 
+// The user's loop over the blocks' results: in double for floats, and modulo 2^64 for integers.
+template <class T>
+long double joined(std::span<const T> partials, Tally tally) {
+  using Wide = std::conditional_t<is_float<T>, double, std::conditional_t<std::is_signed_v<T>, i64, u64>>;
+  using Total = std::conditional_t<is_float<T>, double, u64>;
+  Wide result = value_of_element<Wide>(partials[0]);
+  for (const T partial : partials.subspan(1)) {
+    const Wide value = value_of_element<Wide>(partial);
+    if (tally == Tally::sum || tally == Tally::count) {
+      result = static_cast<Wide>(static_cast<Total>(result) + static_cast<Total>(value));
+    } else if (std::isnan(value) || (tally == Tally::min ? value < result : value > result)) {
+      result = value;
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 void check_signature(const KernelSpec& spec, const Signature& signature) {
@@ -52,6 +70,18 @@ void check_signature(const KernelSpec& spec, const Signature& signature) {
     throw InputError(fmt::format("{}: argument {}, '{}', is {}, but {} takes {} there", spec.file, i + 1,
                                  spec.arguments[i], wanted, spec.kernel, text_of(signature[i])));
   }
+  const OperatorRow& row = operator_row(spec.op);
+  const Type output = output_of(spec, signature).type;
+  const bool indexed = row.shape == ResultShape::indexed;
+  if (indexed ? is_real(output) : row.type == ResultType::real && !is_real(output)) {
+    throw InputError(fmt::format("{}: the result of {} is {}, but the output of {} is {}", spec.file, spec.op,
+                                 indexed ? "an index" : "a float", spec.kernel, name_of(output)));
+  }
+}
+
+bool joins_partials(std::string_view op) {
+  const OperatorRow& row = operator_row(op);
+  return row.shape == ResultShape::single && row.type != ResultType::real;
 }
 
 Parameter input_of(const KernelSpec& spec, const Signature& signature) {
@@ -64,6 +94,9 @@ Parameter output_of(const KernelSpec& spec, const Signature& signature) {
 
 Binding::Binding(const KernelSpec& spec, KernelPlan plan, Signature signature)
     : spec_(spec), plan_(std::move(plan)), signature_(std::move(signature)) {
+  if (spec.layout != Layout::whole)
+    results_ = plan_.passes.at(0).variables.at(spec.layout == Layout::rows ? "rows" : "columns");
+  if (operator_row(spec.op).shape == ResultShape::pair) results_ *= 2;
   try {
     for (const Pass& pass : plan_.passes) {
       std::vector<u64>& words = words_.emplace_back(signature_.size());
@@ -75,8 +108,9 @@ Binding::Binding(const KernelSpec& spec, KernelPlan plan, Signature signature)
             role == Role::partials || (is_output(role) && spec.finish != KernelFinish::result);
         if (is_output(role)) outputs_.push_back(zones_.size());
         words[i] = scratch_bytes_;
-        zones_.push_back({role, is_output(role) ? output_of(spec, signature_).type : signature_[i].type,
-                          words[i], one_a_block ? volume(pass.launch.grid) : 1});
+        zones_.push_back(
+            {role, is_output(role) ? output_of(spec, signature_).type : signature_[i].type, words[i],
+             std::max(one_a_block ? volume(pass.launch.grid) : 1, is_output(role) ? results_ : 1)});
         scratch_bytes_ = round_up(scratch_bytes_ + zones_.back().bytes(), 256) + 2 * zone_guard_bytes;
       }
     }
@@ -88,8 +122,7 @@ Binding::Binding(const KernelSpec& spec, KernelPlan plan, Signature signature)
 u64 Binding::value_of(size_t argument, const Variables& variables) const {
   const Type type = signature_[argument].type;
   const auto value = static_cast<long double>(evaluate(spec_.arguments[argument], variables));
-  const long double end = std::ldexp(1.0L, precision_bits(type) - (is_unsigned(type) ? 0 : 1));
-  if (!is_real(type) && (value >= end || value < (is_unsigned(type) ? 0 : -end))) {
+  if (!is_real(type) && (value > largest_number(type) || value < lowest_number(type))) {
     throw InputError(fmt::format("{} is {:.0f}, which the kernel's {} parameter cannot hold",
                                  spec_.arguments[argument], value, name_of(type)));
   }
@@ -100,27 +133,19 @@ u64 Binding::value_of(size_t argument, const Variables& variables) const {
 
 Zone Binding::result_zone() const {
   Zone zone = zones_.at(outputs_.back());
-  if (spec_.finish != KernelFinish::host) zone.count = 1;
+  if (spec_.finish != KernelFinish::host) zone.count = results_;
   return zone;
 }
 
-long double Binding::result_from(const char* result_zone_bytes) const {
+std::vector<long double> Binding::results_from(const char* result_zone_bytes) const {
   const Zone zone = result_zone();
   const Tally tally = operator_row(spec_.op).tally;
-  const bool adds = !is_extreme(tally);
-  const bool highest = tally == Tally::max;
-  return with_type(zone.type, [&]<class T>(T element) {
-    std::conditional_t<is_float<T>, double, long double> result = 0;
-    for (u64 i = 0; i < zone.count; ++i) {
-      std::memcpy(static_cast<void*>(&element), result_zone_bytes + i * sizeof(T), sizeof(T));
-      const decltype(result) value = widen(element);
-      if (adds) {
-        result += value;
-      } else if (i == 0 || std::isnan(value) || (highest ? value > result : value < result)) {
-        result = value;
-      }
-    }
-    return static_cast<long double>(result);
+  return with_type(zone.type, [&]<class T>(T) {
+    const std::span values(reinterpret_cast<const T*>(result_zone_bytes), zone.count);
+    if (spec_.finish == KernelFinish::host) return std::vector{joined(values, tally)};
+    std::vector<long double> results(values.size());
+    std::ranges::transform(values, results.begin(), value_of_element<long double, T>);
+    return results;
   });
 }
 

@@ -21,6 +21,9 @@ void check_signature(const KernelSpec& spec, const Signature& signature);
 Parameter input_of(const KernelSpec& spec, const Signature& signature);
 Parameter output_of(const KernelSpec& spec, const Signature& signature);
 
+// Whether the result can be made from the blocks' own, as the finishes `host` and `relaunch` make it.
+bool joins_partials(std::string_view op);
+
 inline constexpr u64 zone_guard_bytes = 16384;
 
 // A buffer in the scratch, with zone_guard_bytes on either side.
@@ -51,9 +54,9 @@ class Binding {
   [[nodiscard]] const std::vector<Zone>& zones() const { return zones_; }
   [[nodiscard]] u64 scratch_bytes() const { return scratch_bytes_; }
 
-  // The part of the last output that the result is made from.
+  // The part of the last output that the results are made from.
   [[nodiscard]] Zone result_zone() const;
-  [[nodiscard]] long double result_from(const char* result_zone_bytes) const;
+  [[nodiscard]] std::vector<long double> results_from(const char* result_zone_bytes) const;
 
   [[nodiscard]] std::vector<BoundPass> passes(const void* input, char* scratch) const;
 
@@ -66,6 +69,7 @@ class Binding {
   std::vector<Zone> zones_;
   std::vector<std::vector<u64>> words_;  // By pass and argument: a value, or an offset into the scratch.
   std::vector<size_t> outputs_;          // By pass: its output's zone.
+  u64 results_ = 1;                      // How many numbers the results are.
   u64 scratch_bytes_ = zone_guard_bytes;
 };
 

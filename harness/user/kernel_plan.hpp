@@ -41,7 +41,8 @@ Role role_of(std::string_view argument);
 bool passes_any(const KernelSpec& spec, std::initializer_list<const char*> names);
 inline bool takes_pitch(const KernelSpec& spec) { return passes_any(spec, {"pitch", "pitch_bytes"}); }
 inline bool takes_rows(const KernelSpec& spec) {
-  return !spec.rows_per_block.empty() || takes_pitch(spec) || passes_any(spec, {"rows", "columns"});
+  return spec.layout != Layout::whole || !spec.rows_per_block.empty() || takes_pitch(spec) ||
+         passes_any(spec, {"rows", "columns"});
 }
 
 Extent extent_of(const Workload& workload);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "harness/data/numbers.hpp"
+#include "harness/data/tolerance.hpp"
 #include "harness/workload.hpp"
 
 namespace redtune::harness {
@@ -43,8 +44,9 @@ bool agree(const Fields& fields, const char* left, const char* right) {
     const u32 offset = i * bytes_of(fields.type);
     const long double a = load_number(fields.type, left + offset);
     const long double b = load_number(fields.type, right + offset);
-    const bool same =
-        a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= fields.allowance(right + offset);
+    const bool same = is_real(fields.type) ? is_within(static_cast<double>(a), static_cast<double>(b),
+                                                       fields.allowance(right + offset))
+                                           : a == b;
     if (!same) return false;
   }
   return true;
@@ -86,24 +88,13 @@ own::Walk walk_of(const Problem& problem, const std::optional<StridedView>& view
   return walk;
 }
 
-std::vector<Pattern> operator_patterns(Type type, u64 seed) {
-  std::vector<Pattern> patterns = {{Kind::small, type, scramble(seed, 0)},
-                                   {is_real(type) ? Kind::uniform : Kind::wide, type, scramble(seed, 1)}};
-  // Pixels and samples use their whole range.
-  if (!is_real(type) && bytes_of(type) <= 2) std::swap(patterns[0], patterns[1]);
-  for (u64 turn = 0; turn < 4; ++turn) patterns.push_back({Kind::spike, type, seed * 8 + turn, 0, 100});
-  return patterns;
-}
-
 std::vector<char> law_inputs(Type type) {
   std::vector<char> inputs(law_samples * sample_bytes);
   const u64 count = inputs.size() / bytes_of(type);
   for (u64 i = 0; i < count; ++i) {
     // Small numbers first, which make the clearest counterexample.
     const Pattern pattern{i < count / 2 ? Kind::sparse : is_real(type) ? Kind::uniform : Kind::wide, type};
-    const i64 integer = is_real(type) ? 0 : pattern.integer_at(i);
-    std::memcpy(&inputs[i * bytes_of(type)], &integer, bytes_of(type));
-    if (is_real(type)) store_number(type, pattern.real_at(i), &inputs[i * bytes_of(type)]);
+    store_number(type, value_at(pattern, i), &inputs[i * bytes_of(type)]);
   }
   return inputs;
 }

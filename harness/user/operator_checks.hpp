@@ -27,9 +27,6 @@ Fields fields_of(const own::Facts& facts);
 // Without its pointers. A tensor is walked by its `view`, not by its merged dimensions.
 own::Walk walk_of(const Problem& problem, const std::optional<StridedView>& view = {});
 
-// The first is the one to time on.
-std::vector<Pattern> operator_patterns(Type type, u64 seed);
-
 inline constexpr u64 law_samples = 1024;
 std::vector<char> law_inputs(Type type);
 inline u64 law_result_bytes(const own::Facts& facts) {

@@ -1,7 +1,6 @@
-// One experiment on a user's kernel: some launches on exact data, in chosen surroundings.
+// One experiment on a user's kernel: some launches on chosen data, in chosen surroundings.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,32 +15,68 @@ struct Poison {
   bool output = true;   // Also the partials.
 };
 
-// Mixed data, or flat data with one element that stands out. For a sum that is a one among zeros, so the
-// result says how often the element was counted.
-using Spike = std::optional<u64>;
+// One launch's input, by what it is meant to find. probe_data.hpp makes a Pattern of it, which depends on the
+// operator and on the kernel's types.
+struct Data {
+  enum class Kind {
+    // Any type holds these two, so they show only which elements a kernel takes in.
+    mixed,  // Small whole numbers.
+    spike,  // One element stands out. For a sum it is a one among zeros, so the result counts its reads.
+    // These show what a kernel does to their values.
+    other_sign,  // A spike, with the sign for which a start from zero is wrong.
+    losing_end,  // For a maximum, the type's lowest finite numbers.
+    all_bits,    // Numbers that need the whole significand.
+    far_apart,   // Large and small numbers, whose sum needs most of the result's bits.
+    huge,        // One number at the top of the range.
+    tiny,        // One smallest normal number.
+    constant,    // Pattern::Kind has these three.
+    uniform,
+    wide,
+    infinite,       // One infinity.
+    only_infinite,  // For a maximum, nothing but -inf.
+    nan,            // One NaN.
+    file,           // Probe::input_file.
+  };
+  static constexpr u64 last = ~u64{0};
+
+  Kind kind = Kind::mixed;
+  u64 place = last;  // Of the element that stands out, within each output; as Pattern::spike_index.
+
+  bool operator==(const Data&) const = default;
+};
+
+// For a minimum or a maximum, the magnitude of the elements round a plain spike.
+inline constexpr double plain_background = 10;
 
 struct Probe {
   KernelSpec spec;
   Candidate config;
   Extent extent;
-  std::vector<Spike> launches;  // One after another, starting from a freshly loaded kernel.
+  std::vector<Data> launches;  // One after another, starting from a freshly loaded kernel.
   Poison poison;
-  bool flipped = false;  // The data has the sign for which zero is not harmless.
+  std::string input_file;
 };
 
+// What one launch gave. `value` to `spike` are of its first wrong output, or else of its first.
 struct Reading {
+  std::string flaw;     // Empty if the launch is right.
+  bool matches = true;  // False with no flaw for a NaN or an infinity that the spec does not require.
   double value = 0;
   double expected = 0;
+  bool exact = true;  // No order of operations could round it.
   bool written = true;
-
-  [[nodiscard]] bool is_right() const { return value == expected; }
+  u64 spike = 0;     // Which of that output's elements stands out.
+  double error = 0;  // The largest, in unit roundoffs of the sum of the terms' magnitudes.
+  u64 digest = 0;    // Of all the results' bits.
 };
 
 struct Observation {
   Status status = Status::ok;  // `wrong` if a guard zone was hit; wrong values show only in the readings.
   std::string reason;
   std::vector<Reading> readings;
+  Type output_type = Type::f32;
   bool output_by_value = false;
+  bool may_use_atomics = true;
   bool input_changed = false;
   double launch_s = 0;  // Of the fastest.
 };
@@ -55,8 +90,17 @@ class Prober {
   virtual Observation probe(const Probe& probe) = 0;
 };
 
-// The usual launches. The first two are alike, so that they differ only by what the first left behind.
-std::vector<Spike> usual_launches(const KernelSpec& spec, u64 elements);
+// The first two are alike, so that they differ only by what the first left behind.
+std::vector<Data> usual_launches(const KernelSpec& spec);
+
+// Spikes at random places, for the elements that the usual launches hide.
+std::vector<Data> scattered_launches(const KernelSpec& spec, u64 seed);
+
+// Each kind of value that the operator and its type have, the simplest first.
+std::vector<Data> value_launches(const KernelSpec& spec, u64 seed);
+
+// All three.
+std::vector<Data> thorough_launches(const KernelSpec& spec, u64 seed);
 
 // The first thing that is wrong with an observation; empty if nothing is.
 std::string flaw_of(const Observation& observation);

@@ -1,69 +1,136 @@
 #include "harness/user/probe_data.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "harness/data/numbers.hpp"
-#include "harness/data/pattern.hpp"
 #include "harness/operator_table.hpp"
 
 namespace redtune::harness {
 namespace {
 
-constexpr u64 prime_period = 16381;
+using Kind = Data::Kind;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+double power(int exponent) { return std::ldexp(1.0, exponent); }
+
+// A pattern's numbers are doubles that it converts to i64, which leaves out the very top of 64-bit integers.
+double highest(Type type) {
+  return static_cast<double>(is_real(type) ? largest_number(type)
+                                           : std::min(largest_number(type), 0x1p63L - 1024));
+}
+
+// The exponent of the largest numbers that both types hold.
+int shared_exponent(Type input, Type output) {
+  return std::min(max_exponent(input), max_exponent(is_real(output) ? output : input));
+}
+
+struct Spiked {
+  double background;
+  double spike;
+};
+
+// `low` says that the lowest element wins.
+Spiked selecting_data(Kind kind, Tally tally, Type type, bool low, bool indexed) {
+  const int bits = precision_bits(type);
+  const double sign = low && !is_unsigned(type) ? -1 : 1;
+  const double background = plain_background * sign;
+  const double step = low ? -5 : 5;
+  const double winning_end = low ? static_cast<double>(lowest_number(type)) : highest(type);
+  const double losing_end = low ? highest(type) : static_cast<double>(lowest_number(type));
+  const bool magnitude = tally == Tally::magnitude;
+  switch (kind) {
+    case Kind::other_sign:
+      return magnitude ? Spiked{background, -background - step} : Spiked{-background, -background + step};
+    case Kind::losing_end:
+      // A search for an index may well need an element that beats its start.
+      if (indexed) return {losing_end, is_real(type) || losing_end != 0 ? std::trunc(losing_end / 2) : 1};
+      return magnitude ? Spiked{0, 0} : Spiked{losing_end, losing_end};
+    case Kind::all_bits: {
+      const double unit = is_real(type) ? power(-bits) : 1;
+      const double top = is_real(type) ? 1 : power(std::min(bits - 1, 53));
+      return low ? Spiked{top - unit, top - 3 * unit} : Spiked{top - 3 * unit, top - unit};
+    }
+    case Kind::huge: return {background, winning_end};
+    case Kind::tiny: return {0, sign * power(1 - max_exponent(type))};
+    case Kind::infinite: return {background, sign * infinity};
+    case Kind::only_infinite: return {-sign * infinity, -sign * infinity};
+    default: return {background, background + step};
+  }
+}
+
+Pattern adding_pattern(Kind kind, Tally tally, Type type, Type output, u64 length) {
+  const int bits = precision_bits(output);
+  const auto spiked = [&](double background, double spike) {
+    return Pattern{Pattern::Kind::spike, type, 0, background, spike};
+  };
+  // On average, the spikes add up to `total`.
+  const auto scattered = [&](double background, double spike, double total) {
+    const double period = std::max(std::ceil(static_cast<double>(length) * spike / total), 2.0);
+    return Pattern{Pattern::Kind::scattered, type, 1, background, spike, static_cast<u64>(period)};
+  };
+  switch (kind) {
+    case Kind::mixed:
+      if (is_real(output) && 4 * static_cast<double>(length) > power(bits))
+        return scattered(0, 1, power(bits - 2));
+      return {tally == Tally::count ? Pattern::Kind::sparse : Pattern::Kind::small, type, 1};
+    case Kind::other_sign: return spiked(0, -1);
+    case Kind::all_bits: {
+      // Two thirds, in binary 0.1010..., is far from every number with fewer bits.
+      const int shared_bits = std::min(precision_bits(type), bits);
+      return spiked(0, static_cast<double>((u64{2} << shared_bits) / 3 | 1) * power(-shared_bits));
+    }
+    case Kind::far_apart: {
+      // A large and a small one together need over half of the result's bits, which no narrower float has.
+      const double unit = power(-bits / 4);
+      return scattered(unit, unit * power(bits / 2), unit * power(bits - 2));
+    }
+    case Kind::huge: return spiked(0, is_real(type) ? power(shared_exponent(type, output)) : highest(type));
+    case Kind::tiny: return spiked(0, power(1 - shared_exponent(type, output)));
+    case Kind::infinite: return spiked(0, infinity);
+    default: return spiked(0, 1);
+  }
+}
 
 }  // namespace
 
-ProbeData::ProbeData(const Probe& probe, Type result_type)
-    : type_(probe.spec.type),
-      extent_(probe.extent),
-      poison_(probe.poison),
-      lowest_(operator_row(probe.spec.op).tally == Tally::min),
-      adds_(!is_extreme(operator_row(probe.spec.op).tally)),
-      counts_(operator_row(probe.spec.op).tally == Tally::count),
-      sign_(!is_unsigned(type_) && lowest_ != probe.flipped ? -1 : 1),
-      period_(std::min(
-          span(), extent_.pitch == extent_.columns ? prime_period : round_up(prime_period, extent_.pitch))),
-      thinning_(divide_up(4 * extent_.elements(), u64{1} << std::min(precision_bits(result_type) - 1, 24))) {}
+Pattern pattern_for(Data data, const KernelSpec& spec, Type output, u64 length) {
+  const OperatorRow& row = operator_row(spec.op);
+  Pattern pattern{Pattern::Kind::spike, spec.type, 1};
+  if (data.kind == Kind::constant) {
+    pattern.kind = Pattern::Kind::constant;
+  } else if (data.kind == Kind::uniform) {
+    pattern.kind = Pattern::Kind::uniform;
+  } else if (data.kind == Kind::wide || data.kind == Kind::file) {
+    pattern.kind = Pattern::Kind::wide;
+  } else if (data.kind == Kind::nan) {
+    pattern.background = 1;
+    pattern.spike = std::numeric_limits<double>::quiet_NaN();
+  } else if (selects(row.tally)) {
+    const bool low =
+        row.tally == Tally::min || (row.tally == Tally::both_extremes && scramble(2, data.place) % 2 == 0);
+    const Spiked values =
+        selecting_data(data.kind, row.tally, spec.type, low, row.shape == ResultShape::indexed);
+    pattern.background = values.background;
+    pattern.spike = values.spike;
+  } else {
+    pattern = adding_pattern(data.kind, row.tally, spec.type, output, length);
+  }
+  if (pattern.kind == Pattern::Kind::spike)
+    pattern.spike_index = data.place == Data::last ? length - 1 : data.place;
+  return pattern;
+}
 
-// Each place has its own byte, so that one's poison is not taken for another's. As any type, they are
-// finite and beyond the data: fmaxf would pass over a NaN.
-unsigned char ProbeData::byte_for(Place place) const {
+// Each place has its own byte, so that one's poison is not taken for another's. As any type, they are finite
+// and beyond the plain data: fmaxf would pass over a NaN.
+unsigned char poison_byte(const Probe& probe, Place place) {
+  const Poison poison = probe.poison;
   const bool poisoned =
-      std::array{poison_.output, poison_.padding, poison_.shared}.at(static_cast<size_t>(place));
-  if (lowest_ && is_unsigned(type_)) return poisoned ? 0 : 0x7b;
-  return poisoned ? (lowest_ ? 0xe3 : 0x79) + static_cast<int>(place) : 0;
-}
-
-double ProbeData::mixed_value(u64 place) const {
-  const auto draw = static_cast<double>(scramble(1, place) % 3);
-  if (!adds_) return flat_value() + draw - 1;
-  if (place % thinning_ != 0 || (counts_ && place % 5 == 1)) return 0;
-  return sign_ * (1 + draw);
-}
-
-std::vector<char> ProbeData::period(bool mixed) const {
-  const u64 bytes = bytes_of(type_);
-  std::vector<char> image(period_ * bytes, static_cast<char>(byte_for(Place::padding)));
-  for (u64 place = 0; place < period_; ++place) {
-    if (!is_padding(place))
-      store_number(type_, mixed ? mixed_value(place) : flat_value(), &image[place * bytes]);
-  }
-  return image;
-}
-
-double ProbeData::expected(Spike spike) const {
-  if (spike) return counts_ ? 1 : spike_value();
-  double result = adds_ ? 0 : mixed_value(0);
-  for (u64 place = 0; place < period_; ++place) {
-    if (is_padding(place)) continue;
-    const double value = mixed_value(place);
-    if (adds_) {
-      result += static_cast<double>(divide_up(span() - place, period_)) * (counts_ && value != 0 ? 1 : value);
-    } else {
-      result = lowest_ ? std::min(result, value) : std::max(result, value);
-    }
-  }
-  return result;
+      std::array{poison.output, poison.padding, poison.shared}.at(static_cast<size_t>(place));
+  const bool low = operator_row(probe.spec.op).tally == Tally::min;
+  if (low && is_unsigned(probe.spec.type)) return poisoned ? 0 : 0x7b;
+  return poisoned ? (low ? 0xe3 : 0x79) + static_cast<int>(place) : 0;
 }
 
 }  // namespace redtune::harness

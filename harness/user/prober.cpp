@@ -6,32 +6,34 @@
 #include <chrono>
 #include <span>
 
-#include "harness/data/numbers.hpp"
-#include "harness/operator_table.hpp"
+#include "harness/data/trials.hpp"
+#include "harness/host/file_reduction.hpp"
 #include "harness/user/probe_data.hpp"
 #include "runtime/heartbeat.hpp"
 
 namespace redtune::harness {
 namespace {
 
-using Place = ProbeData::Place;
-
 // Wide enough that reading a whole tile too far gives a wrong value, which says more than a fault.
 constexpr u64 margin_bytes = 1 << 20;
-constexpr u64 most_mixed_elements = u64{1} << 30;
+constexpr u64 watched_input_bytes = 1 << 16;
 
 // The memory is: a margin, the input, a margin, and the binding's scratch.
 class Experiment {
  public:
-  Experiment(Processor& processor, const Probe& probe, const Readied& readied)
+  Experiment(Processor& processor, const Probe& probe, const Readied& readied, AnswerCache& answers)
       : processor_(processor),
         probe_(probe),
         binding_(readied.binding.value()),
+        answers_(answers),
         may_write_input_(!input_of(probe.spec, readied.signature).read_only),
-        data_(probe, binding_.result_zone().type),
-        element_bytes_(bytes_of(probe.spec.type)),
-        input_bytes_(data_.span() * element_bytes_) {
+        problem_(problem_of(probe.spec, probe.extent)),
+        input_bytes_(extent_of(problem_) * bytes_of(probe.spec.type)),
+        file_(read_input_file(
+            {.type = probe.spec.type, .shape = {probe.extent.elements()}, .input_file = probe.input_file})) {
+    observation_.output_type = binding_.result_zone().type;
     observation_.output_by_value = !output_of(probe.spec, readied.signature).pointer;
+    observation_.may_use_atomics = readied.may_use_atomics;
   }
 
   Observation run(double timeout_s) {
@@ -40,26 +42,27 @@ class Experiment {
     if (memory == nullptr) return {Status::refused, "the GPU has no room for it"};
     input_ = memory + margin_bytes;
     scratch_ = memory + scratch_offset;
-    const unsigned char padding = data_.byte_for(Place::padding);
-    processor_.fill(memory, padding, margin_bytes);
-    processor_.fill(input_ + input_bytes_, padding,
-                    scratch_ + binding_.scratch_bytes() - (input_ + input_bytes_));
+    const unsigned char padding = poison_byte(probe_, Place::padding);
+    processor_.fill(memory, padding, scratch_offset + binding_.scratch_bytes());
     const std::vector<BoundPass> passes = binding_.passes(input_, scratch_);
     for (const BoundPass& pass : passes) processor_.reload(probe_.spec, pass.definitions);
-    for (const Spike spike : probe_.launches) {
-      load_input(spike);
+    for (const Data data : probe_.launches) {
+      const InputData input = load_input(data);
+      const std::vector<char> before = input_start();
       for (const Zone& zone : binding_.zones()) {
         if (zone.role != Role::counter || observation_.readings.empty())
           processor_.fill(scratch_ + zone.offset, first_byte(zone), zone.bytes());
       }
       const auto start = std::chrono::steady_clock::now();
       for (const BoundPass& pass : passes) {
-        const std::string error = processor_.run(probe_.spec, pass, data_.byte_for(Place::shared), timeout_s);
+        const std::string error =
+            processor_.run(probe_.spec, pass, poison_byte(probe_, Place::shared), timeout_s);
         if (!error.empty()) return {Status::launch_failed, error};
       }
       const double spent_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
       if (observation_.readings.empty() || spent_s < observation_.launch_s) observation_.launch_s = spent_s;
-      inspect(spike);
+      observation_.input_changed = observation_.input_changed || input_start() != before;
+      inspect(input);
       if (observation_.status != Status::ok) break;
       ++heartbeat;
     }
@@ -68,31 +71,36 @@ class Experiment {
 
  private:
   [[nodiscard]] unsigned char first_byte(const Zone& zone) const {
-    return zone.role == Role::output || zone.role == Role::partials ? data_.byte_for(Place::output) : 0;
+    return zone.role == Role::output || zone.role == Role::partials ? poison_byte(probe_, Place::output) : 0;
   }
 
-  void put(u64 index, double value) {
-    u64 word = 0;
-    store_number(probe_.spec.type, value, &word);
-    processor_.copy(input_ + data_.place_of(index) * element_bytes_, &word, element_bytes_);
-  }
-
-  void load_input(Spike spike) {
-    const bool same_kind = !period_.empty() && planted_.has_value() == spike.has_value();
-    if (!same_kind) period_ = data_.period(!spike);
-    if (!same_kind || may_write_input_) {
-      processor_.copy(input_, period_.data(), period_.size());
-      for (u64 done = period_.size(); done < input_bytes_; done *= 2)
-        processor_.copy(input_ + done, input_, std::min(done, input_bytes_ - done));
-    } else if (planted_) {
-      put(*planted_, data_.flat_value());
+  InputData load_input(Data data) {
+    const Pattern pattern =
+        pattern_for(data, probe_.spec, observation_.output_type, probe_.extent.length(problem_.layout));
+    if (data.kind == Data::Kind::file) {
+      processor_.copy(input_, file_.data(), file_.size());
+      return {problem_, pattern, file_.data()};
     }
-    if (spike) put(*spike, data_.spike_value());
-    planted_ = spike;
+    if (may_write_input_ || !is_repeat()) processor_.load(input_, problem_, pattern);
+    return {problem_, pattern};
+  }
+
+  // Whether the launch under way has the data of the one before it.
+  [[nodiscard]] bool is_repeat() const {
+    const size_t number = observation_.readings.size();
+    return number > 0 && probe_.launches[number] == probe_.launches[number - 1];
+  }
+
+  // Enough of the first launch's input to see whether the kernel overwrites it.
+  std::vector<char> input_start() {
+    if (!may_write_input_ || !observation_.readings.empty()) return {};
+    std::vector<char> bytes(std::min(input_bytes_, watched_input_bytes));
+    processor_.copy(bytes.data(), input_, bytes.size());
+    return bytes;
   }
 
   void inspect_guards(const Zone& zone, const char* start) {
-    const auto is_hit = [byte = static_cast<char>(data_.byte_for(Place::padding))](char c) {
+    const auto is_hit = [byte = static_cast<char>(poison_byte(probe_, Place::padding))](char c) {
       return c != byte;
     };
     const std::span before(start - zone_guard_bytes, zone_guard_bytes);
@@ -108,37 +116,38 @@ class Experiment {
                     role_names.at(static_cast<size_t>(zone.role)), zone.count, zone.count == 1 ? "" : "s");
   }
 
-  void inspect(Spike spike) {
+  void inspect(const InputData& input) {
     std::vector<char> scratch(binding_.scratch_bytes());
     processor_.copy(scratch.data(), scratch_, scratch.size());
     for (const Zone& zone : binding_.zones()) inspect_guards(zone, &scratch[zone.offset]);
     const Zone zone = binding_.result_zone();
-    Reading reading{static_cast<double>(binding_.result_from(&scratch[zone.offset])), data_.expected(spike)};
+    Reading reading = Expectation(probe_.spec, zone.type, input, answers_)
+                          .read(binding_.results_from(&scratch[zone.offset]));
     // A zero may be a true result, so only poison shows that an output was passed over.
     const std::string unwritten(bytes_of(zone.type), static_cast<char>(first_byte(zone)));
     reading.written = !observation_.output_by_value;
     for (u64 i = 0; i < zone.bytes() && first_byte(zone) != 0; i += unwritten.size()) {
       if (unwritten == std::string_view(&scratch[zone.offset + i], unwritten.size())) reading.written = false;
     }
-    observation_.readings.push_back(reading);
-    if (may_write_input_ && !spike) {
-      std::vector<char> now(period_.size());
-      processor_.copy(now.data(), input_, now.size());
-      observation_.input_changed = observation_.input_changed || now != period_;
+    if (!reading.written && !reading.flaw.empty())
+      reading.flaw = "the output was never written: " + reading.flaw;
+    if (reading.flaw.empty() && is_repeat() && reading.digest != observation_.readings.back().digest &&
+        std::ranges::count(probe_.spec.required, Requirement::repeatable) > 0) {
+      reading.flaw = "its bits changed from one launch to the next, on " + describe(input.pattern);
     }
+    observation_.readings.push_back(std::move(reading));
   }
 
   Processor& processor_;
   const Probe& probe_;
   const Binding& binding_;
+  AnswerCache& answers_;
   bool may_write_input_;
-  ProbeData data_;
-  u64 element_bytes_;
+  Problem problem_;
   u64 input_bytes_;
+  std::vector<char> file_;
   char* input_ = nullptr;
   char* scratch_ = nullptr;
-  std::vector<char> period_;
-  Spike planted_;
   Observation observation_;
 };
 
@@ -162,6 +171,7 @@ Readied ready(Processor& processor, const KernelSpec& spec, const Candidate& con
                                             device.max_block_shared_bytes)}};
     }
     readied.signature = kernel.signature;
+    readied.may_use_atomics = kernel.may_use_atomics;
   }
   const std::string& refusal = readied.binding.emplace(spec, std::move(plan), readied.signature).refusal();
   if (!refusal.empty()) return {{Status::refused, refusal}};
@@ -169,29 +179,11 @@ Readied ready(Processor& processor, const KernelSpec& spec, const Candidate& con
 }
 
 Observation run_probe(Processor& processor, const Probe& probe, const DeviceLimits& device,
-                      double timeout_s) {
+                      AnswerCache& answers, double timeout_s) {
   const Readied readied = ready(processor, probe.spec, probe.config, probe.extent, device);
   if (!readied.binding) return {readied.outcome.status, readied.outcome.reason};
   const double scaled_s = std::min(1 + static_cast<double>(probe.extent.elements()) * 1e-6, 10.0);
-  return Experiment(processor, probe, readied).run(timeout_s > 0 ? timeout_s : scaled_s);
-}
-
-std::vector<Spike> usual_launches(const KernelSpec& spec, u64 elements) {
-  const u64 last = elements - 1;
-  if (elements > most_mixed_elements) return {last, last, 0};
-  if (is_extreme(operator_row(spec.op).tally)) return {last, last, 0, elements / 2, std::nullopt};
-  return {std::nullopt, std::nullopt, last};
-}
-
-std::string flaw_of(const Observation& observation) {
-  if (observation.status != Status::ok) return observation.reason;
-  const auto wrong = std::ranges::find_if_not(observation.readings, &Reading::is_right);
-  if (wrong == observation.readings.end()) return {};
-  const auto number = wrong - observation.readings.begin() + 1;
-  const std::string when = number == 1 ? "" : fmt::format(", on launch {}", number);
-  if (!wrong->written)
-    return fmt::format("the output was never written{}; expected {}", when, wrong->expected);
-  return fmt::format("got {:.9g}, expected {:.9g}{}", wrong->value, wrong->expected, when);
+  return Experiment(processor, probe, readied, answers).run(timeout_s > 0 ? timeout_s : scaled_s);
 }
 
 }  // namespace redtune::harness

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/user/binding.hpp"
-#include "harness/user/probe.hpp"
+#include "harness/user/expectation.hpp"
 
 namespace redtune::harness {
 
@@ -10,6 +10,7 @@ struct CompiledKernel {
   std::string error;
   Signature signature;
   KernelLimits limits;
+  bool may_use_atomics = true;
 };
 
 // Calls take effect in order.
@@ -25,6 +26,8 @@ class Processor {
   // Valid until the next call. Null if there is no room.
   virtual char* memory(u64 bytes) = 0;
   virtual void fill(char* to, unsigned char byte, u64 bytes) = 0;
+  // Writes the elements, and leaves their padding alone.
+  virtual void load(char* input, const Problem& problem, const Pattern& pattern) = 0;
   // Either side may be host memory.
   virtual void copy(void* to, const void* from, u64 bytes) = 0;
 
@@ -38,6 +41,7 @@ struct Readied {
   Outcome outcome;
   std::optional<Binding> binding;
   Signature signature;
+  bool may_use_atomics = true;
 };
 
 Readied ready(Processor& processor, const KernelSpec& spec, const Candidate& config, Extent extent,
@@ -45,6 +49,6 @@ Readied ready(Processor& processor, const KernelSpec& spec, const Candidate& con
 
 // `timeout_s` is for each launch; 0 scales it with the input.
 Observation run_probe(Processor& processor, const Probe& probe, const DeviceLimits& device,
-                      double timeout_s = 0);
+                      AnswerCache& answers, double timeout_s = 0);
 
 }  // namespace redtune::harness

@@ -19,6 +19,10 @@ enum class Role { input, output, zeroed_output, partials, counter, zeroed_counte
 inline constexpr std::array<std::string_view, 6> role_names = {"input",    "output",  "zeroed_output",
                                                                "partials", "counter", "zeroed_counter"};
 
+// What the check reports of any kernel, and fails one for only if its spec asks.
+enum class Requirement { nan, infinity, repeatable };
+inline constexpr std::array<std::string_view, 3> requirement_names = {"nan", "infinity", "repeatable"};
+
 struct KernelSpec {
   std::string file;  // The spec itself. All paths are from the working directory.
   std::string source;
@@ -36,6 +40,10 @@ struct KernelSpec {
   std::vector<std::string> constraints;
   // At most one: the spec of the old tree, for `gate --against`. A report does not store it.
   std::vector<KernelSpec> old_spec;
+  Layout layout = Layout::whole;  // Or rows or columns.
+  // The check reads these from the spec itself, so a report does not store them.
+  std::vector<Requirement> required;
+  double max_error = 0;  // In the unit of Reading::error; 0 allows what any order of adding can cause.
 
   bool operator==(const KernelSpec&) const = default;
 };
@@ -47,6 +55,10 @@ struct Extent {
   u64 pitch = 1;
 
   [[nodiscard]] u64 elements() const { return rows * columns; }
+  // How many of them make up one output.
+  [[nodiscard]] u64 length(Layout layout) const {
+    return layout == Layout::rows ? columns : layout == Layout::columns ? rows : elements();
+  }
   bool operator==(const Extent&) const = default;
 };
 

@@ -1,17 +1,9 @@
 // `redtune check` on the fixtures, which the emulator runs for real.
-#include "tuner/check/check.hpp"
+#include <numeric>
 
-#include "harness/data/pattern.hpp"
-#include "harness/user/prober.hpp"
-#include "redtune/traits.hpp"
-#include "tests/kernels/simt.hpp"
-#include "tests/user/support.hpp"
+#include "tests/user/emulated_gpu.hpp"
 // The emulator's CUDA comes first.
 #include "tests/user/kernels/tree.cuh"
-
-// The emulator's dynamic shared memory, under the name that the fixtures give it.
-#define REDTUNE_SLOTS extern thread_local float slots[] asm("_ZN7redtune6detail15dynamic_vectorsE")
-REDTUNE_SLOTS;
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 namespace block_index {
@@ -75,87 +67,7 @@ REDTUNE_SLOTS;
 namespace redtune::test {
 namespace {
 
-using namespace harness;
 using tuner::Cause;
-
-struct HostKernel {
-  CompiledKernel compiled;
-  std::function<void(const u64*)> call;
-
-  template <class... P>
-  HostKernel(void (*kernel)(P...))
-      : compiled{"",
-                 {{type_of<std::remove_cv_t<std::remove_pointer_t<P>>>(), std::is_pointer_v<P>,
-                   std::is_const_v<std::remove_pointer_t<P>>}...}},
-        call([kernel](const u64* words) { std::apply(kernel, std::tuple<P...>{take<P>(words)...}); }) {}
-
-  template <class P>
-  static P take(const u64*& words) {
-    P value;
-    std::memcpy(static_cast<void*>(&value), words++, sizeof(P));
-    return value;
-  }
-};
-
-class EmulatedGpu final : public Prober, private Processor {
- public:
-  explicit EmulatedGpu(HostKernel kernel) : kernel_(std::move(kernel)) {}
-
-  Observation probe(const Probe& probe) override { return run_probe(*this, probe, small_device); }
-
- private:
-  const CompiledKernel& kernel(const KernelSpec&, const std::string&) override { return kernel_.compiled; }
-  void reload(const KernelSpec&, const std::string&) override {}
-  char* memory(u64 bytes) override {
-    memory_.resize(std::max(bytes, memory_.size()));
-    return memory_.data();
-  }
-  void fill(char* to, unsigned char byte, u64 bytes) override { std::memset(to, byte, bytes); }
-  void copy(void* to, const void* from, u64 bytes) override { std::memcpy(to, from, bytes); }
-
-  std::string run(const KernelSpec&, const BoundPass& pass, unsigned char shared_byte, double) override {
-    try {
-      simt::run(pass.launch, simt::Order::rising, [&] {
-        if (threadIdx.x == 0) std::memset(slots, shared_byte, pass.launch.shared_bytes);
-        kernel_.call(pass.arguments.data());
-      });
-    } catch (const std::runtime_error& error) {
-      const bool waits = std::string_view(error.what()).find("wait") != std::string_view::npos;
-      throw DeviceLost(waits ? Status::hung : Status::faulted, {}, error.what());
-    }
-    return {};
-  }
-
-  HostKernel kernel_;
-  std::vector<char> memory_;
-};
-
-struct Checked : tuner::CheckResult {
-  std::string text;
-};
-
-Checked check(Prober& prober, const tuner::KernelFile& file, u64 most_elements = 500) {
-  const tuner::Axes axes = {.blocks = {{32}, {48}}, .grids = file.axes.grids};
-  const tuner::CheckResult result =
-      tuner::check_kernel(prober, file.spec, axes, small_device, {.most_elements = most_elements});
-  return {result, tuner::render_check(file.spec, result, small_device)};
-}
-
-Checked check(const HostKernel& kernel, const tuner::KernelFile& file) {
-  EmulatedGpu gpu(kernel);
-  return check(gpu, file);
-}
-
-void expect_diagnosis(const Checked& checked, Cause cause, const std::string& words) {
-  ASSERT_TRUE(checked.failure) << checked.text;
-  EXPECT_EQ(checked.failure->diagnosis.cause, cause) << checked.text;
-  EXPECT_THAT(checked.text, HasSubstr(words));
-}
-
-void expect_passes(const Checked& checked) {
-  EXPECT_FALSE(checked.failure) << checked.text;
-  EXPECT_GT(checked.cases, 10U);
-}
 
 #define REDTUNE_TWINS(Name, name, cause, words)                                         \
   TEST(Check, Name) {                                                                   \
@@ -210,27 +122,43 @@ TEST(Check, Race) {
   expect_diagnosis(check(racing_add, fixture("plain_add.wrong")), Cause::race, "changes from run to run");
 }
 
-template <class T, bool Highest, int Start>
-void serial_extreme(T* in, T* out, int n) {
-  if (global_thread() != 0) return;
-  *out = static_cast<T>(Start);
-  for (int i = 0; i < n; ++i) *out = Highest ? std::max(*out, in[i]) : std::min(*out, in[i]);
+// Each warp leaves its sum in a slot, and the first thread adds the slots.
+template <bool Barrier>
+void warp_sums(const float* in, float* out, int n) {
+  float sum = 0;
+  for (int i = static_cast<int>(threadIdx.x); i < n; i += static_cast<int>(blockDim.x)) sum += in[i];
+  for (int gap = 16; gap > 0; gap /= 2)
+    sum += std::bit_cast<float>(__shfl_xor_sync(~0U, std::bit_cast<u32>(sum), gap));
+  if (threadIdx.x % 32 == 0) slots[threadIdx.x / 32] = sum;
+  if (Barrier) __syncthreads();
+  if (threadIdx.x == 0) *out = std::accumulate(slots, slots + blockDim.x / 32, 0.0F);
 }
 
-TEST(Check, MinAndMaxMustStartFromTheIdentity) {
-  const auto spec = [](const char* members) { return Folder().spec(usual_members + members); };
-  expect_diagnosis(check(serial_extreme<float, true, 0>, spec(R"(, "op": "max")")), Cause::wrong_start,
-                   "negative");
-  expect_passes(check(serial_extreme<float, true, -100>, spec(R"(, "op": "max")")));
-  expect_passes(check(serial_extreme<signed char, false, 100>, spec(R"(, "op": "min", "type": "i8")")));
-  expect_passes(check(serial_extreme<unsigned, false, 100>, spec(R"(, "op": "min", "type": "u32")")));
+TEST(Check, NamesAMissingBarrierAsARace) {
+  const tuner::KernelFile file =
+      Folder().spec(usual_members + R"(, "block": 64, "grid": 1, "shared_bytes": 8)");
+  expect_diagnosis(check(warp_sums<false>, file), Cause::race, "__syncthreads() is missing");
+  expect_passes(check(warp_sums<true>, file));
+}
+
+// As in lockstep: all threads read the output before any writes it.
+void lockstep_add(const float* in, float* out, size_t n) {
+  const float before = *out;
+  __syncthreads();
+  if (global_thread() < n) *out = before + in[global_thread()];
+}
+
+TEST(Check, NamesAPlainUpdateAsARaceThoughItNeverVaries) {
+  HostKernel kernel(lockstep_add);
+  kernel.compiled.may_use_atomics = false;
+  expect_diagnosis(check(kernel, fixture("plain_add.wrong")), Cause::race, "plain +=");
 }
 
 // Too large to emulate: stands in for a kernel that loses the elements past `reach`.
 struct Reaching final : Prober {
   explicit Reaching(u64 reach) : reach(reach) {}
   Observation probe(const Probe& probe) override {
-    return {.readings = {{probe.extent.elements() > reach ? 0.0 : 1.0, 1}}, .launch_s = 1e-5};
+    return {.readings = {{probe.extent.elements() > reach ? "got 0, expected 1" : ""}}, .launch_s = 1e-5};
   }
   u64 reach;
 };
@@ -238,7 +166,7 @@ struct Reaching final : Prober {
 TEST(Check, TriesPastThirtyTwoBits) {
   const auto reaching = [](int bits) {
     Reaching gpu(u64{1} << bits);
-    return check(gpu, fixture("int_index.wrong"), u64{1} << 33);
+    return check(gpu, fixture("int_index.wrong"), {});
   };
   expect_diagnosis(reaching(31), Cause::narrow_index, "fails above 2^31 elements");
   expect_diagnosis(reaching(32), Cause::narrow_index, "right only when n < 1 << 32");

@@ -41,7 +41,12 @@ TEST(Spec, NamesEachMistake) {
   const Folder folder;
   for (const auto& [members, complaint] : std::map<std::string, std::string>{
            {R"("blocks": 256)", "unknown key"},
-           {R"("op": "argmax")", "op: "},
+           {R"("op": "median")", "op: "},
+           {R"("op": "argmax", "finish": "host")", "cannot be joined"},
+           {R"("layout": "rows", "finish": "host")", "it must be result"},
+           {R"("layout": "segments")", "layout: "},
+           {R"("require": "speed")", "require: "},
+           {R"("max_error": 0)", "max_error: must be a number above 0"},
            {R"("include": "nowhere")", "include: there is no folder"},
            {R"("shared_bytes": "4 * threads")", "shared_bytes: '4 * threads' uses 'threads'"},
            {R"("elements_per_block": "n / grid")", "uses 'grid'"},

@@ -7,39 +7,48 @@
 #include "harness/user/kernel_plan.hpp"
 #include "runtime/errors.hpp"
 #include "tuner/check/check_cases.hpp"
+#include "tuner/check/constraints.hpp"
 #include "tuner/check/diagnose.hpp"
 #include "tuner/report/describe.hpp"
 
 namespace redtune::tuner {
 namespace {
 
+using harness::Data;
 using harness::Observation;
 using harness::Probe;
 using harness::Status;
 
 constexpr u64 int_range = u64{1} << 31;
 constexpr double longest_huge_launch_s = 2;
+constexpr u64 most_constraint_guesses = 4;
 
-// What kernels commonly take for granted, the mildest first.
-const std::vector<std::string> block_assumptions = {"block % 32 == 0",
-                                                    "block >= 64",
-                                                    "is_power_of_two(block)",
-                                                    "is_power_of_two(block) && block >= 64",
-                                                    "block <= 512",
-                                                    "is_power_of_two(block) && block <= 256",
-                                                    "block == 1024",
-                                                    "block == 512",
-                                                    "block == 256",
-                                                    "block == 128",
-                                                    "block == 32"};
-const std::vector<std::string> size_assumptions = {"n % 2 == 0", "n % 4 == 0", "n % block == 0",
-                                                   "n % elements_per_block == 0", "is_power_of_two(n)"};
+void note_behaviour(const Case& tried, Behaviour& behaviour) {
+  const std::vector<harness::Reading>& readings = tried.seen.readings;
+  const auto count = [](Score& score, bool held) {
+    ++score.tried;
+    score.held += held ? 1 : 0;
+  };
+  behaviour.output_type = tried.seen.output_type;
+  for (size_t i = 0; i < readings.size(); ++i) {
+    const Data data = tried.probe.launches[i];
+    if (data.kind == Data::Kind::nan) count(behaviour.nan, readings[i].matches);
+    if (data.kind == Data::Kind::infinite || data.kind == Data::Kind::only_infinite)
+      count(behaviour.infinity, readings[i].matches);
+    if (i > 0 && data == tried.probe.launches[i - 1])
+      count(behaviour.repeats, readings[i].digest == readings[i - 1].digest);
+    if (readings[i].error > behaviour.error) {
+      behaviour.error = readings[i].error;
+      behaviour.error_length = tried.probe.extent.length(tried.probe.spec.layout);
+    }
+  }
+}
 
-struct Case {
-  Probe probe;
-  Observation seen;
-  bool right = false;
-};
+// A wrong value or a race is no matter of the size or the block, though it may show only with some.
+bool may_be_precondition(Cause cause) {
+  return cause != Cause::race && cause != Cause::padding_read && cause != Cause::wrong_start &&
+         cause != Cause::lost_precision && cause != Cause::narrow_range && cause != Cause::unmet_requirement;
+}
 
 class Checker {
  public:
@@ -57,7 +66,9 @@ class Checker {
     std::set<std::string> configs;
     for (const Case& tried : cases_) {
       configs.insert(describe(tried.probe.config));
-      if (tried.right) result_.largest_input = std::max(result_.largest_input, tried.probe.extent.elements());
+      if (!tried.right) continue;
+      result_.largest_input = std::max(result_.largest_input, tried.probe.extent.elements());
+      note_behaviour(tried, result_.behaviour);
     }
     result_.configs = configs.size();
     result_.cases = cases_.size();
@@ -74,8 +85,7 @@ class Checker {
     return {probe, std::move(seen), right};
   }
 
-  // Stops at a fault or a hang, each of which costs a new process.
-  void scan(const std::vector<Probe>& probes) {
+  void compile_ahead(const std::vector<Probe>& probes) const {
     std::set<std::string> definitions;
     for (const Probe& probe : probes) {
       for (const harness::Pass& pass :
@@ -83,10 +93,15 @@ class Checker {
         definitions.insert(pass.definitions);
     }
     options_.compile_ahead(definitions);
+  }
+
+  // Stops at a fault or a hang, each of which costs a new process.
+  void scan(const std::vector<Probe>& probes) {
+    compile_ahead(probes);
     std::map<Status, std::string> left_out;
     for (const Probe& probe : probes) {
       Case tried = attempt(probe);
-      if (tried.seen.status == Status::refused || tried.seen.status == Status::compile_failed) {
+      if (!tried.ran()) {
         left_out.emplace(tried.seen.status,
                          fmt::format("{}:\n{}", describe(probe.config), tried.seen.reason));
         continue;
@@ -109,20 +124,24 @@ class Checker {
 
   // Bisects between the failure and the largest size below it that was right.
   Case shrunk(Case failing) {
-    if (is_lost(failing.seen) || failing.probe.extent.rows > 1) return failing;
+    const Probe& probe = failing.probe;
+    if (is_lost(failing.seen) || probe.extent.rows > 1 || probe.spec.layout != Layout::whole ||
+        !probe.input_file.empty())
+      return failing;
     u64 right = 0;
     for (const Case& tried : cases_) {
       const u64 n = tried.probe.extent.elements();
-      if (tried.right && tried.probe.flipped == failing.probe.flipped && n < failing.probe.extent.columns &&
-          describe(tried.probe.config) == describe(failing.probe.config)) {
-        right = n;
+      if (tried.right && tried.probe.launches == probe.launches && n < probe.extent.columns &&
+          describe(tried.probe.config) == describe(probe.config)) {
+        right = std::max(right, n);
       }
     }
-    while (right + 1 < failing.probe.extent.columns && !is_lost(failing.seen)) {
-      const u64 n = (right + failing.probe.extent.columns) / 2;
-      Case tried = attempt(resized(failing.probe, {1, n, n}));
-      if (tried.right || tried.seen.status == Status::refused ||
-          tried.seen.status == Status::compile_failed) {
+    while (right + 1 < probe.extent.columns && !is_lost(failing.seen)) {
+      const u64 n = (right + probe.extent.columns) / 2;
+      Probe smaller = probe;
+      smaller.extent = {1, n, n};
+      Case tried = attempt(smaller);
+      if (tried.right || !tried.ran()) {
         right = n;
       } else {
         failing = std::move(tried);
@@ -131,36 +150,39 @@ class Checker {
     return failing;
   }
 
-  // How many cases the constraints let through; 0 if one of those is wrong, or they are too few to go by.
-  size_t support_for(const std::vector<std::string>& constraints) const {
-    size_t count = 0;
-    size_t with_many_blocks = 0;
-    for (const Case& tried : cases_) {
-      Probe narrowed = tried.probe;
-      narrowed.spec.constraints = constraints;
-      if (!is_legal(narrowed, device_)) continue;
-      if (!tried.right) return 0;
-      ++count;
-      if (narrowed.extent.elements() > 2 * tile_of(narrowed, device_)) ++with_many_blocks;
+  // The mildest constraints that still hold on cases that were made for them. A case on which they fail
+  // counts against the next guess.
+  std::vector<std::string> confirmed_constraints() {
+    for (u64 seed = 1; seed <= most_constraint_guesses; ++seed) {
+      std::vector<std::string> guess = mildest_constraints(cases_, device_);
+      if (guess.empty() || holds_on_fresh_cases(guess, seed)) return guess;
+      if (is_lost(cases_.back().seen)) break;
     }
-    return with_many_blocks >= 2 ? count : 0;
+    return {};
   }
 
-  std::vector<std::string> mildest_constraints() const {
-    std::vector<std::string> mildest;
-    size_t most = 0;
-    const auto consider = [&](const std::vector<std::string>& constraints) {
-      if (const size_t support = support_for(constraints); support > most) {
-        most = support;
-        mildest = constraints;
+  bool holds_on_fresh_cases(const std::vector<std::string>& constraints, u64 seed) {
+    std::map<std::string, Probe> configs;
+    for (const Case& tried : cases_) configs.try_emplace(describe(tried.probe.config), tried.probe);
+    std::vector<Probe> probes;
+    for (auto& [name, probe] : configs) {
+      std::ranges::copy(constraints, std::back_inserter(probe.spec.constraints));
+      for (Probe& fresh : fresh_cases(probe, device_, options_, 1000 * seed + probes.size())) {
+        const auto same = [&](const Case& tried) {
+          return tried.probe.extent == fresh.extent && tried.probe.launches == fresh.launches &&
+                 describe(tried.probe.config) == describe(fresh.config);
+        };
+        if (std::ranges::none_of(cases_, same)) probes.push_back(std::move(fresh));
       }
-    };
-    for (const std::string& size : size_assumptions) consider({size});
-    for (const std::string& block : block_assumptions) consider({block});
-    for (const std::string& block : block_assumptions) {
-      for (const std::string& size : size_assumptions) consider({block, size});
     }
-    return mildest;
+    compile_ahead(probes);
+    for (Probe& probe : probes) {
+      probe.spec.constraints = cases_.front().probe.spec.constraints;
+      Case tried = attempt(probe);
+      if (!tried.ran()) continue;
+      if (!cases_.emplace_back(std::move(tried)).right) return false;
+    }
+    return true;
   }
 
   void explain(const Case& smallest) {
@@ -177,8 +199,7 @@ class Checker {
       }
       return;
     }
-    if (failure.diagnosis.cause != Cause::race && failure.diagnosis.cause != Cause::padding_read)
-      failure.constraints = mildest_constraints();
+    if (may_be_precondition(failure.diagnosis.cause)) failure.constraints = confirmed_constraints();
     std::map<std::pair<u64, std::string>, bool> blocks;
     for (const Case& tried : cases_) {
       const Dim3 block = tried.probe.config.block;
@@ -198,16 +219,21 @@ class Checker {
     const Case fastest = *std::ranges::max_element(cases_, {}, [&](const Case& tried) {
       return std::pair(speed(tried) >= enough ? tile_of(tried.probe, device_) : 0, speed(tried));
     });
-    const u64 step = tile_of(fastest.probe, device_) * 1024;
+    const u64 step =
+        fastest.probe.spec.layout == Layout::whole ? tile_of(fastest.probe, device_) * 1024 : 1 << 27;
     for (const u64 edge : {int_range, 2 * int_range}) {
       const u64 n = round_up(edge + 1, step) + step;
       if (n > options_.most_elements) return;
-      Probe probe = resized(fastest.probe, {1, n, n});
-      if (harness::takes_rows(probe.spec)) probe = resized(probe, {divide_up(n, 1 << 17), 1 << 17, 1 << 17});
+      // The reference takes no time for spikes, however long the input.
+      Probe probe{fastest.probe.spec,
+                  fastest.probe.config,
+                  {1, n, n},
+                  {{Data::Kind::spike}, {Data::Kind::spike}, {Data::Kind::spike, 0}}};
+      if (harness::takes_rows(probe.spec)) probe.extent = {divide_up(n, 1 << 17), 1 << 17, 1 << 17};
       const bool slow = static_cast<double>(n) / speed(fastest) > longest_huge_launch_s;
       const Case tried = slow ? Case{probe, {Status::refused, "it would take too long"}} : attempt(probe);
       const char* power = edge == int_range ? "2^31" : "2^32";
-      if (tried.seen.status == Status::refused || tried.seen.status == Status::compile_failed) {
+      if (!tried.ran()) {
         result_.notes.push_back(fmt::format("Not tried above {} elements: {}.", power, tried.seen.reason));
         return;
       }

@@ -13,6 +13,8 @@ struct CheckOptions {
   size_t most_configs = 48;  // A larger space is sampled.
   u64 most_elements = u64{1} << 33;
   std::vector<harness::Extent> more_inputs;
+  std::string input_file;  // The user's own elements, of this extent.
+  harness::Extent file_extent;
   std::vector<harness::Candidate> configs;  // If there are any, exactly these are checked.
   // Is told what the probes will need compiled.
   std::function<void(const std::set<std::string>& definitions)> compile_ahead = [](const auto&) {};
@@ -32,6 +34,9 @@ enum class Cause {
   padding_read,
   read_past_end,
   wrong_start,
+  lost_precision,
+  narrow_range,
+  unmet_requirement,
   miscounted,
   wrong_value,
   narrow_index,
@@ -53,12 +58,29 @@ struct Failure {
   std::vector<std::string> passing_blocks;
 };
 
+// How many launches showed something, and in how many it was as the reference has it.
+struct Score {
+  size_t tried = 0;
+  size_t held = 0;
+};
+
+// What right kernels differ on. A spec can require each.
+struct Behaviour {
+  Type output_type = Type::f32;
+  double error = 0;      // The largest; see Reading::error.
+  u64 error_length = 0;  // Elements of an output, where that was seen.
+  Score nan;
+  Score infinity;
+  Score repeats;
+};
+
 struct CheckResult {
   size_t configs = 0;
   size_t cases = 0;
   size_t failed_cases = 0;
   u64 largest_input = 0;  // That was right.
   std::optional<Failure> failure;
+  Behaviour behaviour;
   std::vector<std::string> notes;
 };
 

@@ -10,12 +10,13 @@ std::vector<harness::Probe> check_cases(const harness::KernelSpec& spec, const A
                                         const DeviceLimits& device, const CheckOptions& options,
                                         std::vector<std::string>& notes);
 
-// With the usual launches.
-harness::Probe resized(harness::Probe probe, harness::Extent extent);
+// For a probe's spec and config: the usual sizes, moved to meet its constraints, and some random ones.
+std::vector<harness::Probe> fresh_cases(const harness::Probe& like, const DeviceLimits& device,
+                                        const CheckOptions& options, u64 seed);
 
 bool is_legal(const harness::Probe& probe, const DeviceLimits& device);
 
 // Elements a block, whatever the constraints.
-u64 tile_of(harness::Probe probe, const DeviceLimits& device);
+u64 tile_of(const harness::Probe& probe, const DeviceLimits& device);
 
 }  // namespace redtune::tuner

@@ -2,15 +2,19 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "harness/data/pattern.hpp"
 #include "harness/user/kernel_plan.hpp"
+#include "tuner/base/text.hpp"
 #include "tuner/check/check.hpp"
 #include "tuner/report/describe.hpp"
 
 namespace redtune::tuner {
 namespace {
 
-std::string input_text(harness::Extent extent) {
-  if (extent.rows == 1) return fmt::format("n = {}", extent.columns);
+std::string input_text(const harness::Probe& probe) {
+  const harness::Extent extent = probe.extent;
+  if (!probe.input_file.empty()) return printable(probe.input_file);
+  if (extent.rows == 1 && probe.spec.layout == Layout::whole) return fmt::format("n = {}", extent.columns);
   return fmt::format("{} rows of {}, pitch {}", extent.rows, extent.columns, extent.pitch);
 }
 
@@ -21,6 +25,29 @@ std::string launch_text(const harness::Probe& probe, const DeviceLimits& device)
                      pass.launch.shared_bytes, pass.definitions.empty() ? "" : " with ", pass.definitions);
 }
 
+std::string labelled(std::string_view label, std::string_view value) {
+  return fmt::format("  {:<16}{}\n", label, value);
+}
+
+std::string behaviour_text(const Behaviour& behaviour) {
+  if (!harness::is_real(behaviour.output_type)) return {};
+  std::string text;
+  const auto line = [&](std::string_view label, Score score, const char* always, const char* otherwise) {
+    if (score.tried == 0) return;
+    text += labelled(label, score.held == score.tried ? always
+                                                      : fmt::format("{}, in {} of {} launches", otherwise,
+                                                                    score.tried - score.held, score.tried));
+  };
+  text += labelled("error", behaviour.error == 0
+                                ? "none"
+                                : fmt::format("up to {:.3g} roundoffs of {}, on {} elements", behaviour.error,
+                                              name_of(behaviour.output_type), behaviour.error_length));
+  line("NaN", behaviour.nan, "gives NaN", "gives a number");
+  line("infinities", behaviour.infinity, "as IEEE 754 has them", "gives another value");
+  line("bits", behaviour.repeats, "the same in every run", "changed from the run before");
+  return text;
+}
+
 std::string failure_text(const harness::KernelSpec& spec, const CheckResult& result,
                          const DeviceLimits& device) {
   const Failure& failure = result.failure.value();
@@ -28,11 +55,9 @@ std::string failure_text(const harness::KernelSpec& spec, const CheckResult& res
   std::string text = conditional ? fmt::format("{} is right only when {}.\n", spec.kernel,
                                                fmt::join(failure.constraints, " and "))
                                  : spec.kernel + " is wrong.\n";
-  const auto line = [&](std::string_view label, const std::string& value) {
-    text += fmt::format("  {:<16}{}\n", label, value);
-  };
+  const auto line = [&](std::string_view label, const std::string& value) { text += labelled(label, value); };
   line("seen", failure.diagnosis.seen);
-  line("smallest input", input_text(failure.probe.extent));
+  line("smallest input", input_text(failure.probe));
   line("launch", launch_text(failure.probe, device));
   line("result", failure.flaw);
   line("likely cause", failure.diagnosis.likely);
@@ -57,6 +82,7 @@ std::string render_check(const harness::KernelSpec& spec, const CheckResult& res
           ? failure_text(spec, result, device)
           : fmt::format("{} is right on all {} cases: {} config{}, up to {} elements.\n", spec.kernel,
                         result.cases, result.configs, result.configs == 1 ? "" : "s", result.largest_input);
+  if (!result.failure) text += behaviour_text(result.behaviour);
   if (!spec.constraints.empty())
     text += fmt::format("Taken as given: {}.\n", fmt::join(spec.constraints, "; "));
   for (const std::string& note : result.notes) text += note + '\n';

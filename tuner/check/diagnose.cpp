@@ -4,13 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
+#include "harness/operator_table.hpp"
 #include "harness/user/kernel_plan.hpp"
 
 namespace redtune::tuner {
 namespace {
 
+using harness::Data;
 using harness::Observation;
 using harness::Poison;
 using harness::Probe;
@@ -20,8 +23,54 @@ using harness::Status;
 constexpr Poison harmless = {false, false, false};
 constexpr size_t race_launches = 12;
 
-bool same_value(const Reading& a, const Reading& b) {
-  return a.value == b.value || (std::isnan(a.value) && std::isnan(b.value));
+bool same_value(const Reading& a, const Reading& b) { return a.digest == b.digest; }
+bool is_right(const Reading& reading) { return reading.flaw.empty(); }
+
+// A spike on each element of a short output, and on those at the two ends of a long one.
+std::vector<Data> census_launches(u64 length) {
+  constexpr u64 most = 1024;
+  std::vector<Data> launches(std::min(length, most));
+  for (u64 i = 0; i < launches.size(); ++i)
+    launches[i] = {Data::Kind::spike, length <= most || i < most / 2 ? i : length - most + i};
+  return launches;
+}
+
+// For a kernel that takes in the right elements, and is wrong on this kind of value.
+Diagnosis value_trouble(Data::Kind kind, const harness::KernelSpec& spec, Type output) {
+  const harness::Tally tally = harness::operator_row(spec.op).tally;
+  const bool low = tally == harness::Tally::min;
+  switch (kind) {
+    case Data::Kind::other_sign:
+      return {Cause::wrong_start,
+              fmt::format("it is wrong only when the elements are {}", low ? "positive" : "negative"),
+              "it starts from 0, or pads with 0, where it needs the operator's identity; or it treats the "
+              "elements as unsigned"};
+    case Data::Kind::losing_end:
+      return {Cause::wrong_start,
+              fmt::format("it is wrong when all the elements are very {}", low ? "high" : "low"),
+              fmt::format("it starts from, or pads with, a number that is not the {} of its type",
+                          low ? "highest" : "lowest")};
+    case Data::Kind::all_bits:
+    case Data::Kind::far_apart:
+      return {Cause::lost_precision,
+              fmt::format("it loses bits that its {} result can hold", name_of(output)),
+              "an accumulator, a cast or a shared array has a narrower type; `auto sum = 0` is an int"};
+    case Data::Kind::infinite:
+    case Data::Kind::only_infinite:
+      return {Cause::unmet_requirement, "it is wrong on infinite elements",
+              "it starts from the lowest finite number, or it subtracts one infinity from another"};
+    case Data::Kind::nan:
+      return {Cause::unmet_requirement, "it does not give NaN for an input with a NaN, as the spec requires",
+              "fmaxf, fminf and a plain comparison all pass over a NaN"};
+    default: break;
+  }
+  if (harness::is_real(spec.type) && kind != Data::Kind::huge && kind != Data::Kind::tiny) {
+    return {Cause::lost_precision, "its rounding errors are too large",
+            "a narrower type on the way; or, under a max_error, long serial sums where a tree would do"};
+  }
+  return {
+      Cause::narrow_range, "it is wrong only towards the ends of the type's range",
+      "an accumulator or a cast is narrower than the result, or has another signedness than the elements"};
 }
 
 // "0-3, 7, 9-12 and 5 more"
@@ -38,9 +87,14 @@ std::string ranges_text(const std::vector<u64>& numbers) {
                      next < numbers.size() ? fmt::format(" and {} more", numbers.size() - next) : "");
 }
 
-class Detective {
+void to_usual(Probe& probe) {
+  probe.launches = harness::usual_launches(probe.spec);
+  probe.input_file.clear();
+}
+
+class Diagnoser {
  public:
-  Detective(harness::Prober& prober, const Probe& probe, const Observation& seen, const DeviceLimits& device)
+  Diagnoser(harness::Prober& prober, const Probe& probe, const Observation& seen, const DeviceLimits& device)
       : prober_(prober), probe_(probe), seen_(seen), device_(device) {}
 
   Diagnosis conclude(const Probe& larger) {
@@ -62,15 +116,18 @@ class Detective {
       return {Cause::never_written, "the output was never written",
               "the kernel takes its output by value, and so changes only a copy; pass a pointer"};
     }
+    if (const auto found = unrepeatable()) return *found;
     if (const auto found = shared_too_small()) return *found;
     if (seen_.status == Status::faulted)
       return {Cause::fault, "it faults",
               "an index far outside an array, in global or shared memory, or a misaligned vector load"};
     if (const auto found = output_trouble()) return *found;
     if (const auto found = race(probe_)) return *found;
+    if (const auto found = plain_update()) return *found;
     if (const auto found = surroundings()) return *found;
     if (const auto found = race(larger)) return *found;
-    return miscount();
+    if (const auto found = miscount()) return *found;
+    return wrong_values();
   }
 
  private:
@@ -80,6 +137,13 @@ class Detective {
     return observe(prober_, probe);
   }
   bool is_right_with(const auto& change) { return harness::flaw_of(with(change)).empty(); }
+
+  [[nodiscard]] std::optional<Diagnosis> unrepeatable() const {
+    const auto wrong = std::ranges::find_if_not(seen_.readings, is_right);
+    if (wrong == seen_.readings.end() || !wrong->matches) return std::nullopt;
+    return Diagnosis{Cause::unmet_requirement, "its bits change from run to run, which the spec forbids",
+                     "float atomics add in whatever order the blocks arrive"};
+  }
 
   std::optional<Diagnosis> shared_too_small() {
     const u32 asked = harness::plan_kernel(probe_.spec, probe_.config, probe_.extent, device_)
@@ -103,10 +167,10 @@ class Detective {
     // On every fresh start, the first launch is right and its repeats are not.
     const auto goes_stale = [&] {
       const Observation again = with([](Probe& probe) { probe.launches.assign(3, probe.launches.front()); });
-      return again.readings.size() == 3 && again.readings[0].is_right() && !again.readings[1].is_right() &&
-             !again.readings[2].is_right();
+      return again.readings.size() == 3 && is_right(again.readings[0]) && !is_right(again.readings[1]) &&
+             !is_right(again.readings[2]);
     };
-    if (seen_.readings.front().is_right() && goes_stale() && goes_stale() && goes_stale()) {
+    if (is_right(seen_.readings.front()) && goes_stale() && goes_stale() && goes_stale()) {
       return Diagnosis{Cause::stale_state, "it is right once, and wrong on the second launch",
                        "a counter or a total in global memory is not reset for the next launch"};
     }
@@ -115,7 +179,8 @@ class Detective {
                        "it adds into its output without setting it; if the caller zeroes it first, call the "
                        "argument \"zeroed_output\""};
     }
-    if (std::ranges::all_of(seen_.readings, &Reading::written)) return std::nullopt;
+    if (std::ranges::all_of(seen_.readings, [](const Reading& one) { return one.written || is_right(one); }))
+      return std::nullopt;
     return Diagnosis{Cause::never_written, "the output was never written",
                      probe_.spec.finish == harness::KernelFinish::host
                          ? "a block returns without storing its partial, or stores it elsewhere"
@@ -124,19 +189,43 @@ class Detective {
 
   std::optional<Diagnosis> race(Probe probe) {
     probe.poison = harmless;
-    probe.launches.assign(race_launches, probe.launches.front());
+    probe.launches.assign(race_launches, harness::usual_launches(probe.spec).front());
     const std::vector<Reading> readings = observe(prober_, probe).readings;
     // What an earlier launch leaves behind may change the second, so the first does not count.
     if (readings.size() < race_launches) return std::nullopt;
     const auto other = std::find_if(readings.begin() + 1, readings.end(), [&](const Reading& reading) {
       return !same_value(reading, readings[1]);
     });
-    if (other == readings.end()) return std::nullopt;
+    // Float atomics change the last bits of a result that is not exact, and are no race.
+    if (other == readings.end() || std::ranges::all_of(readings, is_right)) return std::nullopt;
     return Diagnosis{
         Cause::race,
         fmt::format("the result changes from run to run: {:.9g}, then {:.9g}, on the same {} elements",
                     readings[1].value, other->value, probe.extent.elements()),
         "a race: threads update one value with a plain +=, or a __syncthreads() is missing"};
+  }
+
+  // Threads in lockstep overwrite each other in the same way every time, so this race may never vary.
+  std::optional<Diagnosis> plain_update() {
+    const harness::KernelSpec& spec = probe_.spec;
+    const bool adds_into_output =
+        std::ranges::count(spec.arguments, harness::Role::zeroed_output, harness::role_of) > 0;
+    if (seen_.may_use_atomics || !adds_into_output || spec.finish != harness::KernelFinish::result ||
+        spec.layout != Layout::whole || is_right_with(to_usual) || !is_right_with([](Probe& probe) {
+          probe.extent = {};
+          to_usual(probe);
+        })) {
+      return std::nullopt;
+    }
+    return Diagnosis{Cause::race, "threads overwrite each other's sums in the output",
+                     "a race: several threads update it with a plain +=; use atomicAdd"};
+  }
+
+  // A power of two rules out a tree with slots missing, and one warp needs no barrier.
+  bool needs_barrier() {
+    const u64 threads = volume(probe_.config.block);
+    return threads > warp_threads && std::has_single_bit(threads) &&
+           is_right_with([](Probe& probe) { probe.config.block = {warp_threads}; });
   }
 
   std::optional<Diagnosis> surroundings() {
@@ -146,7 +235,10 @@ class Detective {
         probe.poison = harmless;
         probe.poison.*place = true;
       });
-      return !std::ranges::equal(poisoned.readings, calm, same_value);
+      // A result that is not exact may differ by its rounding alone.
+      return !std::ranges::equal(poisoned.readings, calm, [](const Reading& a, const Reading& b) {
+        return same_value(a, b) || (!a.exact && !b.exact && is_right(a) == is_right(b));
+      });
     };
     if (depends_on(&Poison::padding)) {
       if (probe_.extent.pitch > probe_.extent.columns && probe_.extent.rows > 1) {
@@ -157,57 +249,79 @@ class Detective {
       return Diagnosis{Cause::read_past_end, "it reads outside its input",
                        "a load has no check that its index is below n"};
     }
-    if (depends_on(&Poison::shared)) {
-      return Diagnosis{Cause::unset_shared, "the result depends on what shared memory held before",
-                       "a slot is read, or added to, before any thread has set it"};
+    if (!depends_on(&Poison::shared)) return std::nullopt;
+    if (needs_barrier()) {
+      return Diagnosis{
+          Cause::race, "the result depends on what shared memory held before, unless the block is one warp",
+          "a race: a __syncthreads() is missing, so one warp reads a slot before another has set it"};
     }
-    if (!probe_.flipped || !is_right_with([](Probe& probe) { probe.flipped = false; })) return std::nullopt;
-    return Diagnosis{Cause::wrong_start,
-                     fmt::format("it is wrong only when the elements are {}",
-                                 probe_.spec.op == "min" ? "positive" : "negative"),
-                     "it starts from 0, or pads with 0, where it needs the operator's identity; or it treats "
-                     "the elements as unsigned"};
+    return Diagnosis{Cause::unset_shared, "the result depends on what shared memory held before",
+                     "a slot is read, or added to, before any thread has set it"};
   }
 
-  Diagnosis miscount() {
-    const std::vector<harness::Spike> places = census_places(probe_.extent.elements(), 1024);
+  Diagnosis wrong_values() {
+    const Probe values{probe_.spec, probe_.config, probe_.extent, harness::value_launches(probe_.spec, 0)};
+    const Observation seen = observe(prober_, values);
+    // The simplest kind that fails says the most; else the one that was seen to.
+    for (const auto& [launches, readings] :
+         {std::tie(values.launches, seen.readings), std::tie(probe_.launches, seen_.readings)}) {
+      const auto wrong = std::ranges::find_if_not(readings, is_right);
+      if (wrong == readings.end()) continue;
+      const Data::Kind kind = launches[wrong - readings.begin()].kind;
+      if (kind != Data::Kind::mixed && kind != Data::Kind::spike &&
+          (kind != Data::Kind::other_sign || is_right_on_spikes_))
+        return value_trouble(kind, probe_.spec, seen_.output_type);
+      break;
+    }
+    return {Cause::wrong_value, "the value is wrong, though no element is missed or counted twice",
+            "another operator than the spec's, a start that is not its identity, or threads that overwrite "
+            "each other's sums"};
+  }
+
+  std::optional<Diagnosis> miscount() {
     const Observation census = with([&](Probe& probe) {
       probe.poison = harmless;
-      probe.launches = places;
+      probe.input_file.clear();
+      // The places of its own spikes may be the only ones that fail.
+      for (Data& data : probe.launches) data.kind = Data::Kind::spike;
+      std::ranges::copy(census_launches(probe.extent.length(probe.spec.layout)),
+                        std::back_inserter(probe.launches));
     });
-    const bool adds = probe_.spec.op == "sum" || probe_.spec.op == "count";
-    std::map<double, std::vector<u64>> by_times;
-    for (size_t i = 0; i < census.readings.size(); ++i) {
-      const Reading& reading = census.readings[i];
-      const double times = adds ? reading.value / reading.expected : 0;
-      if (!reading.is_right() && times >= 0 && times == std::floor(times))
-        by_times[times].push_back(*places[i]);
+    is_right_on_spikes_ = std::ranges::all_of(census.readings, is_right);
+    const harness::OperatorRow& row = harness::operator_row(probe_.spec.op);
+    const bool selects = harness::selects(row.tally);
+    std::map<double, std::set<u64>> by_times;
+    for (const Reading& reading : census.readings) {
+      const double times = selects ? 0 : reading.value / reading.expected;
+      // A result that is no element at all comes from the start value.
+      const bool is_element =
+          row.shape == harness::ResultShape::indexed || std::abs(reading.value) == harness::plain_background;
+      if (!is_right(reading) && (selects ? is_element : times >= 0 && times == std::floor(times)))
+        by_times[times].insert(reading.spike);
     }
-    if (by_times.empty()) {
-      return {Cause::wrong_value, "the value is wrong, though no element is missed or counted twice",
-              "another operator than the spec's, a type too narrow for the values, or threads that overwrite "
-              "each other's sums"};
-    }
+    if (by_times.empty()) return std::nullopt;
     std::vector<std::string> parts;
     for (const auto& [times, elements] : by_times) {
       if (parts.size() == 3) break;
       const std::string how = times == 0   ? "missed"
                               : times == 2 ? "counted twice"
                                            : fmt::format("counted {} times", times);
-      parts.push_back(
-          fmt::format("{} {} {}", ranges_text(elements), elements.size() == 1 ? "was" : "were", how));
+      parts.push_back(fmt::format("{} {} {}", ranges_text({elements.begin(), elements.end()}),
+                                  elements.size() == 1 ? "was" : "were", how));
     }
-    return {Cause::miscounted, fmt::format("{}", fmt::join(parts, "; ")),
-            by_times.rbegin()->first > 1 ? "a tree step adds a slot to itself and not to its partner, or "
-                                           "threads share an index that should differ"
-                                         : "no thread's index reaches them, a tree step leaves out a slot, "
-                                           "or threads overwrite each other's sums"};
+    return Diagnosis{Cause::miscounted, fmt::format("{}", fmt::join(parts, "; ")),
+                     by_times.rbegin()->first > 1
+                         ? "a tree step adds a slot to itself and not to its partner, or "
+                           "threads share an index that should differ"
+                         : "no thread's index reaches them, a tree step leaves out a slot, "
+                           "or threads overwrite each other's sums"};
   }
 
   harness::Prober& prober_;
   const Probe& probe_;
   const Observation& seen_;
   const DeviceLimits& device_;
+  bool is_right_on_spikes_ = true;
 };
 
 }  // namespace
@@ -220,17 +334,9 @@ Observation observe(harness::Prober& prober, const Probe& probe) {
   }
 }
 
-std::vector<harness::Spike> census_places(u64 elements, u64 most) {
-  std::vector<harness::Spike> places;
-  places.reserve(std::min(elements, most));
-  for (u64 i = 0; i < std::min(elements, most); ++i)
-    places.emplace_back(elements <= most || i < most / 2 ? i : elements - most + i);
-  return places;
-}
-
 Diagnosis diagnose(harness::Prober& prober, const Probe& probe, const Observation& seen, const Probe& larger,
                    const DeviceLimits& device) {
-  return Detective(prober, probe, seen, device).conclude(larger);
+  return Diagnoser(prober, probe, seen, device).conclude(larger);
 }
 
 }  // namespace redtune::tuner

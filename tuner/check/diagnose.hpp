@@ -12,9 +12,6 @@ inline bool is_lost(const harness::Observation& seen) {
   return seen.status == harness::Status::faulted || seen.status == harness::Status::hung;
 }
 
-// The elements to plant a spike on: all of a small input, and the two ends of a large one.
-std::vector<harness::Spike> census_places(u64 elements, u64 most);
-
 // `larger` is a failing probe with many blocks, on which a race has a better chance to show.
 Diagnosis diagnose(harness::Prober& prober, const harness::Probe& probe, const harness::Observation& seen,
                    const harness::Probe& larger, const DeviceLimits& device);

@@ -23,6 +23,7 @@ class Check {
     app.add_option("--shape", shapes_, "Also try this input: 1000, or 480x640; may be repeated")
         ->type_name("SHAPE")
         ->allow_extra_args(false);
+    app.add_option("--input", input_, "Also try the elements of this .npy or raw file")->type_name("FILE");
     app.add_flag("--all", all_, "Try every config of a large space, not a sample");
     for (const char* name : {"--variant", "--streams", "--config", "--cache", "--seed", "--kernel-dir"})
       app.remove_option(app.get_option(name));
@@ -35,6 +36,11 @@ class Check {
     for (Text shape : shapes_)
       options.more_inputs.push_back(
           harness::extent_of(tuner::parse_request({{"kernel", file_}, {"shape", shape}}).workload));
+    if (!input_.empty()) {
+      options.input_file = input_;
+      options.file_extent =
+          harness::extent_of(tuner::parse_request({{"kernel", file_}, {"input", input_}}).workload);
+    }
 
     tuner::worker::Session session(common_.settings(), {});
     const DeviceLimits device = session.machine().device.limits;
@@ -52,6 +58,7 @@ class Check {
   CommonFlags common_;
   std::string file_;
   std::vector<std::string> shapes_;
+  std::string input_;
   bool all_ = false;
 };
 

@@ -134,9 +134,9 @@ void check_source(const Request& request) {
   if (!on_host && !from_file && workload.batch == 0) return;
   if (request.range)
     throw InputError("memory, batch and input take one size, not a range; a suite can list several");
-  if (workload.kernel || workload.own_operator) {
-    throw InputError("memory, batch and input are for the built-in kernels and operators");
-  }
+  if (workload.own_operator) throw InputError("memory, batch and input are for the built-in operators");
+  if (workload.kernel && (on_host || workload.batch != 0))
+    throw InputError("memory and batch are for the built-in kernels");
   if (from_file && workload.pitch != 0) throw InputError("input takes no pitch");
   if (workload.batch == 0) return;
   if (on_host || from_file || workload.layout != Layout::whole || workload.shape.size() != 1) {
@@ -170,6 +170,7 @@ Request parse_request(const WorkloadFields& fields) {
   check_tensor_keys(fields, workload.layout);
   if (fields.contains("kernel")) {
     KernelFile file = read_kernel_file(fields.at("kernel"));
+    if (workload.layout == Layout::whole && !fields.contains("layout")) workload.layout = file.spec.layout;
     workload.op = file.spec.op;
     workload.type = file.spec.type;
     workload.kernel = std::move(file.spec);
@@ -192,7 +193,7 @@ Request parse_request(const WorkloadFields& fields) {
   read("pitch", [&](Text text) { workload.pitch = parse_count(text, {0, max_elements}); });
   read("memory", [&](Text text) { workload.memory = static_cast<Memory>(parse_choice(text, memory_names)); });
   read("batch", [&](Text text) { workload.batch = static_cast<u32>(parse_count(text, {1, max_batch})); });
-  read("input", [&](Text text) { take_input(text, fields.contains("type"), workload); });
+  read("input", [&](Text text) { take_input(text, fields.contains("type") || workload.kernel, workload); });
   read("misalign", [&](Text text) {
     const u64 most = boundary_bytes / bytes_of(workload.type) - 1;
     workload.misalign = static_cast<u32>(parse_count(text, {0, most}));

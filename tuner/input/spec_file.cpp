@@ -8,9 +8,10 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/catalog.hpp"
-#include "harness/user/kernel_plan.hpp"
+#include "harness/user/binding.hpp"
 #include "tuner/base/values.hpp"
 #include "tuner/input/members.hpp"
+#include "tuner/input/request.hpp"
 #include "tuner/storage/files.hpp"
 
 namespace redtune::tuner {
@@ -24,10 +25,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto keys = std::to_array<std::string_view>(
-    {"source", "kernel", "op", "type", "arguments", "finish", "block", "grid", "elements_per_block",
-     "rows_per_block", "shared_bytes", "parameters", "constraints", "include"});
-constexpr auto operators = std::to_array<std::string_view>({"sum", "count", "min", "max"});
+constexpr auto keys =
+    std::to_array<std::string_view>({"source", "kernel", "op", "type", "arguments", "finish", "block", "grid",
+                                     "elements_per_block", "rows_per_block", "shared_bytes", "parameters",
+                                     "constraints", "include", "layout", "require", "max_error"});
+constexpr auto layouts = std::span(layout_names).first<3>();
 constexpr size_t max_list_entries = 1024;
 
 // Not only powers of two, and not only whole warps: a spec has to say if the kernel needs those.
@@ -113,6 +115,13 @@ std::string existing(const fs::path& folder, std::string name, fs::file_type typ
 
 void check_together(const KernelSpec& spec) {
   harness::check_expressions(spec);
+  if (spec.finish == KernelFinish::result) return;
+  if (spec.layout != Layout::whole)
+    throw InputError(fmt::format("finish: with the layout {}, it must be result", name_of(spec.layout)));
+  if (spec.finish != KernelFinish::first && !harness::joins_partials(spec.op)) {
+    throw InputError(
+        fmt::format("finish: the blocks' results of {} cannot be joined; use result or first", spec.op));
+  }
   if (spec.finish != KernelFinish::relaunch) return;
   if (spec.op == "count")
     throw InputError("finish: a count cannot be relaunched on its own partials; use host");
@@ -144,8 +153,21 @@ KernelFile parse_kernel_file(const json& document, const std::string& path) {
     if (!consists_of(spec.kernel, ":<>, *+-/()") || !is_identifier(harness::plain_name(spec.kernel)))
       throw InputError(in_quotes(spec.kernel) + " is not a name such as sum or reduce<float, BLOCK>");
   });
-  read("op", [&](Value value) { spec.op = operators.at(choice(value, operators)); });
+  read("op", [&](Value value) { spec.op = parse_operator(trimmed_text(value)); });
   read("type", [&](Value value) { spec.type = static_cast<Type>(choice(value, type_names)); });
+  read("layout", [&](Value value) { spec.layout = static_cast<Layout>(choice(value, layouts)); });
+  // A block for each row, or a thread for each column.
+  if (spec.layout != Layout::whole && !given.contains("rows_per_block"))
+    spec.elements_per_block = spec.layout == Layout::rows ? "columns" : "rows * block";
+  read("require", [&](Value value) {
+    for (const std::string& text : texts_of(value))
+      spec.required.push_back(
+          static_cast<harness::Requirement>(parse_choice(text, harness::requirement_names)));
+  });
+  read("max_error", [&](Value value) {
+    if (!value.is_number() || value <= 0) throw InputError("must be a number above 0, such as 64");
+    spec.max_error = value;
+  });
   read("finish",
        [&](Value value) { spec.finish = static_cast<KernelFinish>(choice(value, harness::finish_names)); });
   read("arguments", [&](Value value) { spec.arguments = read_arguments(value); });
@@ -177,7 +199,10 @@ void check_fits(const KernelSpec& spec, const harness::Workload& workload) {
       throw InputError(fmt::format("the kernel is a {} of {}, not a {} of {}", spec.op, name_of(spec.type),
                                    workload.op, name_of(workload.type)));
     }
-    if (workload.layout != Layout::whole) throw InputError("a kernel of your own must have the layout whole");
+    if (workload.layout != spec.layout) {
+      throw InputError(
+          fmt::format("the kernel's layout is {}, not {}", name_of(spec.layout), name_of(workload.layout)));
+    }
     if (workload.pitch != 0 && !harness::takes_pitch(spec)) throw InputError("no argument takes the pitch");
     if (harness::extent_of(workload).elements() == 0)
       throw InputError("an empty input has no launch to tune");

@@ -58,6 +58,7 @@ void fields(auto& io, harness::KernelSpec& spec) {
   io("swept", spec.swept);
   io("tied", spec.tied);
   io("constraints", spec.constraints);
+  io.optional("layout", Named{spec.layout, layout_names}, spec.layout != Layout::whole);
 }
 
 void fields(auto& io, harness::OperatorSpec& spec) {

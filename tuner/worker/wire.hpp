@@ -48,11 +48,14 @@ REDTUNE_MEMBERS(harness::Workload, layout, op, type, shape, pitch, misalign, len
                 offset_bytes, kernel, own_operator, memory, batch, input_file, longest, stress, axes,
                 strides);
 REDTUNE_MEMBERS(harness::KernelSpec, file, source, include, kernel, op, type, arguments, finish,
-                elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints, old_spec);
+                elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints, old_spec, layout,
+                required, max_error);
 REDTUNE_MEMBERS(harness::OperatorSpec, file, expression, state_bytes, result_bytes, order_free, old_file);
-REDTUNE_MEMBERS(harness::Probe, spec, config, extent, launches, poison, flipped);
-REDTUNE_MEMBERS(harness::Reading, result, expected, written);
-REDTUNE_MEMBERS(harness::Observation, status, reason, readings, output_by_value, input_changed, launch_s);
+REDTUNE_MEMBERS(harness::Data, kind, place);
+REDTUNE_MEMBERS(harness::Probe, spec, config, extent, launches, poison, input_file);
+REDTUNE_MEMBERS(harness::Reading, flaw, matches, result, expected, exact, written, spike, error, digest);
+REDTUNE_MEMBERS(harness::Observation, status, reason, readings, output_type, output_by_value, may_use_atomics,
+                input_changed, launch_s);
 REDTUNE_MEMBERS(harness::Candidate, variant, block, grid, shared_bytes, streams, parameters, chunk_bytes);
 REDTUNE_MEMBERS(harness::Subject, kind, candidate, tree, is_default);
 REDTUNE_MEMBERS(harness::CompiledVariant, limits, error);

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
+#include <utility>
 
-#include "harness/data/numbers.hpp"
 #include "harness/gpu/testbed/fill.hpp"
 #include "harness/gpu/timing/timer_kernels.hpp"
 #include "redtune/launch.hpp"
@@ -64,6 +63,10 @@ void OwnKernels::fill(char* to, unsigned char byte, u64 bytes) {
   check(cudaMemsetAsync(to, byte, bytes, stream_));
 }
 
+void OwnKernels::load(char* input, const Problem& problem, const Pattern& pattern) {
+  fill_elements(input, problem, pattern, stream_);
+}
+
 void OwnKernels::copy(void* to, const void* from, u64 bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_));
   // A pageable source is staged before the call returns, so a probe's uploads need no wait.
@@ -101,7 +104,7 @@ std::string OwnKernels::run(const KernelSpec& spec, const BoundPass& pass, unsig
 }
 
 Observation OwnKernels::probe(const Probe& probe) {
-  return run_probe(*this, probe, device_.limits, settings_.launch_timeout_s);
+  return run_probe(*this, probe, device_.limits, answers_, settings_.launch_timeout_s);
 }
 
 bool OwnKernels::owns(const Subject& subject) const {
@@ -112,26 +115,24 @@ void OwnKernels::audit(const Candidate& config, Job& job) {
   if (job.outcome.status != Status::ok) return;
   const KernelSpec& spec = testbed_.workload().kernel.value();
   const Extent extent = extent_of(testbed_.workload());
-  const Observation seen = probe({spec, config, extent, usual_launches(spec, extent.elements())});
+  const Observation seen = probe({spec, config, extent, thorough_launches(spec, settings_.seed)});
   if (const std::string flaw = flaw_of(seen); !flaw.empty())
     job.outcome = {seen.status == Status::ok ? Status::wrong : seen.status, flaw};
 }
 
-// The kernel's output may have any type, so the host turns it into the result that the testbed expects.
-double OwnKernels::finish(const Binding& binding, bool on_host) {
-  const Zone zone = binding.result_zone();
-  if (!on_host) copy(results_.data(), scratch_.data() + zone.offset, zone.bytes());
-  const Clock::time_point start = Clock::now();
-  long double value = binding.result_from(results_.data());
-  const double spent_us = on_host ? 1e6 * seconds_since(start) : 0;
-  const Type type = result_format(testbed_.workload().op, testbed_.workload().type).type;
-  if (!is_real(type))
-    value = std::fmin(std::fmax(value, is_unsigned(type) ? 0 : -0x1p63L),
-                      is_unsigned(type) ? 0x1p64L - 1 : 0x1p63L - 1);
-  u64 result = 0;
-  store_number(type, value, &result);
-  copy(testbed_.buffers().output, &result, bytes_of(type));
-  return spent_us;
+void OwnKernels::check_timed(const Binding& binding, std::span<const long double> results) {
+  if (std::exchange(checked_upload_, testbed_.uploads()) != testbed_.uploads()) timing_checks_.clear();
+  const Type output = binding.result_zone().type;
+  if (!timing_checks_.contains(output)) {
+    const InputData input{testbed_.problem(), testbed_.timing_pattern(), testbed_.file_elements()};
+    timing_checks_.emplace(output,
+                           TimingCheck{{testbed_.workload().kernel.value(), output, input, answers_}});
+  }
+  auto& [expectation, accepted] = timing_checks_.at(output);
+  if (std::ranges::equal(results, accepted)) return;
+  if (const Reading reading = expectation.read(results); !reading.flaw.empty())
+    throw WrongResult(reading.flaw);
+  accepted.assign(results.begin(), results.end());
 }
 
 Job OwnKernels::job_for(const Subject& subject) {
@@ -152,7 +153,9 @@ Job OwnKernels::job_for(const Subject& subject) {
   input_copy_.reserve(copy_bytes);
   results_.reserve(binding->result_zone().bytes());
 
-  Job job{.operations = static_cast<u32>(2 * binding->zones().size() + 2),
+  // The output may have any type, so the host checks it, and not the testbed.
+  Job job{.checked = false,
+          .operations = static_cast<u32>(2 * binding->zones().size() + 2),
           .timeout_s = std::min(2 + static_cast<double>(extent.elements()) * 1e-6, 30.0)};
   job.prepare = [this, binding, original, copy_bytes](cudaStream_t stream) {
     if (copy_bytes > 0)
@@ -173,7 +176,15 @@ Job OwnKernels::job_for(const Subject& subject) {
     check(cudaMemcpyAsync(results_.data(), scratch_.data() + zone.offset, zone.bytes(), cudaMemcpyDefault,
                           stream));
   };
-  job.finish_on_host = [this, binding, on_host](cudaStream_t) { return finish(*binding, on_host); };
+  job.finish_on_host = [this, binding, on_host](cudaStream_t) {
+    const Zone zone = binding->result_zone();
+    if (!on_host) copy(results_.data(), scratch_.data() + zone.offset, zone.bytes());
+    const Clock::time_point start = Clock::now();
+    const std::vector<long double> results = binding->results_from(results_.data());
+    const double spent_us = on_host ? 1e6 * seconds_since(start) : 0;
+    check_timed(*binding, results);
+    return spent_us;
+  };
   return job;
 }
 

@@ -27,6 +27,10 @@ class OwnKernels final : private Processor {
     std::shared_future<Binary> binary;
     Module module;
   };
+  struct TimingCheck {
+    Expectation expectation;
+    std::vector<long double> accepted;  // The last results that were right. Most launches give the same.
+  };
   struct Family {
     KernelSpec spec;
     KernelSource source;
@@ -35,12 +39,13 @@ class OwnKernels final : private Processor {
 
   Instance& instance(const KernelSpec& spec, const std::string& definitions);
   void launch(const KernelSpec& spec, BoundPass pass);
-  double finish(const Binding& binding, bool on_host);
+  void check_timed(const Binding& binding, std::span<const long double> results);
 
   const CompiledKernel& kernel(const KernelSpec& spec, const std::string& definitions) override;
   void reload(const KernelSpec& spec, const std::string& definitions) override;
   char* memory(u64 bytes) override;
   void fill(char* to, unsigned char byte, u64 bytes) override;
+  void load(char* input, const Problem& problem, const Pattern& pattern) override;
   void copy(void* to, const void* from, u64 bytes) override;
   std::string run(const KernelSpec& spec, const BoundPass& pass, unsigned char shared_byte,
                   double timeout_s) override;
@@ -51,6 +56,10 @@ class OwnKernels final : private Processor {
   const Settings& settings_;
   cudaStream_t stream_;
   std::deque<Family> families_;
+  AnswerCache answers_;
+  // By output type, for the testbed's input as it was at that upload.
+  std::map<Type, TimingCheck> timing_checks_;
+  u64 checked_upload_ = 0;
   DeviceBuffer probe_memory_;
   DeviceBuffer scratch_;
   DeviceBuffer input_copy_;  // For a kernel that may write to its input.

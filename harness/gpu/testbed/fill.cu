@@ -55,13 +55,14 @@ struct Target {
 __device__ u64 first_place() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ u64 place_step() { return u64{gridDim.x} * blockDim.x; }
 
-__global__ void fill_kernel(Target target, u64 margin, u64 extent, u64 columns, u64 pitch, Pattern pattern) {
+__global__ void fill_kernel(Target target, u64 margin, u64 extent, u64 columns, u64 pitch, Pattern pattern,
+                            bool poison) {
   for (u64 i = first_place(); i < extent + 2 * margin; i += place_step()) {
     const u64 place = i - margin;
     const u64 row = pitch == columns ? 0 : place / pitch;
     const u64 index = place - row * (pitch - columns);
     if (place >= extent || (pitch != columns && place - row * pitch >= columns)) {
-      target.put_poison(static_cast<i64>(place), i % 2 == 0);
+      if (poison) target.put_poison(static_cast<i64>(place), i % 2 == 0);
     } else {
       target.put_value(static_cast<i64>(place), pattern, index);
     }
@@ -103,14 +104,12 @@ __global__ void spike_tensor_kernel(Target target, StridedView view, Pattern pat
 
 u32 blocks_for(u64 items) { return static_cast<u32>(lesser<u64>(items / fill_threads + 1, 8192)); }
 
-}  // namespace
-
-void fill_input(void* input, u64 margin, const Problem& problem, const void* offsets, const Pattern& pattern,
-                cudaStream_t stream) {
+void fill(void* input, u64 margin, const Problem& problem, const void* offsets, const Pattern& pattern,
+          bool poison, cudaStream_t stream) {
   const Target target{input, pattern.type, problem.traits.element_bytes};
   const u64 extent = extent_of(problem);
   fill_kernel<<<blocks_for(extent + 2 * margin), fill_threads, 0, stream>>>(
-      target, margin, extent, problem.columns, problem.pitch, pattern);
+      target, margin, extent, problem.columns, problem.pitch, pattern, poison);
   const u64 outputs = output_count(problem);
   const auto plant = [&](const auto* typed) {
     spike_kernel<<<blocks_for(outputs), fill_threads, 0, stream>>>(target, problem, outputs, typed, pattern);
@@ -120,6 +119,17 @@ void fill_input(void* input, u64 margin, const Problem& problem, const void* off
   if (pattern.kind == Pattern::Kind::spike && problem.offset_bytes != 4)
     plant(static_cast<const u64*>(offsets));
   check(cudaGetLastError());
+}
+
+}  // namespace
+
+void fill_input(void* input, u64 margin, const Problem& problem, const void* offsets, const Pattern& pattern,
+                cudaStream_t stream) {
+  fill(input, margin, problem, offsets, pattern, true, stream);
+}
+
+void fill_elements(void* input, const Problem& problem, const Pattern& pattern, cudaStream_t stream) {
+  fill(input, 0, problem, nullptr, pattern, false, stream);
 }
 
 void fill_tensor(void* input, u32 element_bytes, u64 before, u64 after, const StridedView& view,

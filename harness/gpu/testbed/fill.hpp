@@ -14,15 +14,12 @@ namespace redtune::harness {
 void fill_input(void* input, u64 margin, const Problem& problem, const void* offsets, const Pattern& pattern,
                 cudaStream_t stream);
 
-// Likewise for a tensor whose element 0 is at `input`. Of the offsets in [-before, after), all that it does
-// not address are spoilt.
+// Only the elements, and nothing round or between them.
+void fill_elements(void* input, const Problem& problem, const Pattern& pattern, cudaStream_t stream);
+
+// As fill_input, for a tensor whose element 0 is at `input`. Of the offsets in [-before, after), all that it
+// does not address are spoilt.
 void fill_tensor(void* input, u32 element_bytes, u64 before, u64 after, const StridedView& view,
                  const Pattern& pattern, cudaStream_t stream);
-
-// Elements from the input's first to its last, padding included.
-constexpr u64 extent_of(const Problem& problem) {
-  if (problem.layout == Layout::segments) return problem.columns;
-  return problem.rows == 0 ? 0 : (problem.rows - 1) * problem.pitch + problem.columns;
-}
 
 }  // namespace redtune::harness

@@ -2,6 +2,7 @@
 #include <cuda_fp16.h>
 
 #include "harness/data/pattern.hpp"
+#include "harness/data/tolerance.hpp"
 #include "harness/gpu/testbed/inspect.hpp"
 #include "runtime/gpu/cuda.hpp"
 
@@ -53,13 +54,9 @@ __device__ double real_of(Type type, u64 bits) {
                            : __longlong_as_double(static_cast<i64>(bits));
 }
 
-// A NaN matches only a NaN, and an infinity only itself. A negative tolerance also allows an overflow.
 __device__ bool matches(Type type, u64 actual, u64 expected, double tolerance) {
-  if (actual == expected || !is_real(type)) return actual == expected;
-  const double a = real_of(type, actual);
-  const double b = real_of(type, expected);
-  if (tolerance < 0 && (!isfinite(a) || !isfinite(b))) return true;
-  return isnan(b) ? isnan(a) : isfinite(b) && fabs(a - b) <= fabs(tolerance);
+  return actual == expected ||
+         (is_real(type) && is_within(real_of(type, actual), real_of(type, expected), tolerance));
 }
 
 __device__ void report(const Inspection& job, Flaw flaw, u64 place, Fields actual = {}) {

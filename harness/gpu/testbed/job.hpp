@@ -9,11 +9,15 @@
 
 namespace redtune::harness {
 
+struct WrongResult : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 struct Job {
   std::function<void(cudaStream_t)> enqueue;  // Throws CudaError.
   std::function<void(cudaStream_t)> prepare;  // If it is set, comes before each launch and is not timed.
-  // For a result that ends up on the host. Called once the stream is idle; puts the result in the output,
-  // to be checked, and returns the microseconds of any work that counts.
+  // For a result that ends up on the host. Called once the stream is idle; puts the result in the output to
+  // be checked, or checks it itself and throws WrongResult. Returns the microseconds of any work that counts.
   std::function<double(cudaStream_t)> finish_on_host;
   // `enqueue` is a blocking call, so it cannot be queued behind the wait kernel.
   bool blocks = false;

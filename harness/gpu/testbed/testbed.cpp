@@ -103,7 +103,7 @@ void Testbed::set_up(const Workload& workload, u64 seed, OwnOperator* own_operat
   }
   check(cudaMemsetAsync(results_.data(), 0, ResultPlaces(problem_, format_).expected, stream_));
   timing_pattern_ = own_operator != nullptr ? operator_patterns(workload.type, seed).front()
-                                            : timing_pattern(workload.op, workload.type, seed);
+                                            : harness::timing_pattern(workload.op, workload.type, seed);
   file_elements_ = read_input_file(workload);
   timing_expected_ = file_elements_.empty()
                          ? expected_of(timing_pattern_)

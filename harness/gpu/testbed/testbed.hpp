@@ -30,6 +30,8 @@ class Testbed {
   const Workload& workload() const { return workload_; }
   const Problem& problem() const { return problem_; }
   const OwnOperator* own_operator() const { return own_operator_; }
+  const Pattern& timing_pattern() const { return timing_pattern_; }
+  const char* file_elements() const { return file_elements_.empty() ? nullptr : file_elements_.data(); }
   Buffers buffers() const;
   u64 uploads() const { return uploads_; }  // Changes whenever the input does.
   // read_bytes(problem()) can be read from here.

@@ -158,7 +158,11 @@ void Runner::run(std::span<const Step> steps, Purpose purpose) {
     Slot& slot = queue(step, purpose);
     if (!step.job->finish_on_host) continue;
     await(slot.stop.get());
-    slot.host_us = step.job->finish_on_host(stream_);
+    try {
+      slot.host_us = step.job->finish_on_host(stream_);
+    } catch (const WrongResult& wrong) {
+      fail(*step.job, Status::wrong, wrong.what());
+    }
     inspect(slot);
   }
   collect(0, purpose);

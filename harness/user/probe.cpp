@@ -1,0 +1,79 @@
+#include "harness/user/probe.hpp"
+
+#include <algorithm>
+
+#include "harness/operator_table.hpp"
+
+namespace redtune::harness {
+namespace {
+
+using Kind = Data::Kind;
+
+// Past any input's end, so that the pattern takes it for a seed.
+u64 random_place(u64 seed, u64 number) { return scramble(seed, number) >> 2 | u64{1} << 62; }
+
+}  // namespace
+
+std::vector<Data> usual_launches(const KernelSpec& spec) {
+  if (selects(operator_row(spec.op).tally))
+    return {{Kind::spike}, {Kind::spike}, {Kind::spike, 0}, {Kind::spike, random_place(0, 0)}, {Kind::wide}};
+  return {{Kind::mixed}, {Kind::mixed}, {Kind::spike}};
+}
+
+std::vector<Data> scattered_launches(const KernelSpec& spec, u64 seed) {
+  // In a total, each element shows. Elsewhere, a loop that skips one load in eight escapes this many spikes
+  // once in 370,000 times.
+  const Tally tally = operator_row(spec.op).tally;
+  std::vector<Data> launches(tally == Tally::sum || tally == Tally::count ? 16 : 96);
+  for (u64 i = 0; i < launches.size(); ++i) launches[i] = {Kind::spike, random_place(seed, i)};
+  return launches;
+}
+
+std::vector<Data> value_launches(const KernelSpec& spec, u64 seed) {
+  const Tally tally = operator_row(spec.op).tally;
+  const bool real = is_real(spec.type);
+  // The squares of such numbers overflow or vanish in any plain kernel.
+  const bool extremes = !adds_squares(tally);
+  std::vector<Data> launches;
+  const auto add = [&](Kind kind, bool wanted) {
+    if (wanted) launches.push_back({kind, random_place(seed + 1, launches.size())});
+  };
+  // The tail of an input often has code of its own.
+  const auto add_twice = [&](Kind kind, bool wanted) {
+    add(kind, wanted);
+    if (wanted) launches.push_back({kind});
+  };
+  add_twice(Kind::other_sign, !is_unsigned(spec.type));
+  add(Kind::losing_end, selects(tally));
+  add_twice(Kind::all_bits, real || selects(tally));
+  add(Kind::far_apart, real && (tally == Tally::sum || tally == Tally::mean));
+  add_twice(Kind::huge, extremes);
+  add(Kind::tiny, real && extremes);
+  add(Kind::constant, !selects(tally));
+  add(Kind::wide, true);
+  // Alike, to see whether the bits repeat.
+  if (real) launches.insert(launches.end(), 3, {Kind::uniform});
+  add_twice(Kind::infinite, real && tally != Tally::count && !adds_squares(tally));
+  add(Kind::only_infinite, real && selects(tally));
+  add_twice(Kind::nan, real && tally != Tally::count);
+  if (real && tally != Tally::count) launches.push_back({Kind::nan, 0});
+  return launches;
+}
+
+std::vector<Data> thorough_launches(const KernelSpec& spec, u64 seed) {
+  std::vector<Data> launches = usual_launches(spec);
+  std::ranges::copy(scattered_launches(spec, seed), std::back_inserter(launches));
+  std::ranges::copy(value_launches(spec, seed), std::back_inserter(launches));
+  return launches;
+}
+
+std::string flaw_of(const Observation& observation) {
+  if (observation.status != Status::ok) return observation.reason;
+  const auto wrong =
+      std::ranges::find_if(observation.readings, [](const Reading& one) { return !one.flaw.empty(); });
+  if (wrong == observation.readings.end()) return {};
+  // The second launch repeats the first.
+  return wrong->flaw + (wrong - observation.readings.begin() == 1 ? ", on launch 2" : "");
+}
+
+}  // namespace redtune::harness

@@ -6,18 +6,19 @@
 
 #include <cstdlib>
 #include <fstream>
-#include <optional>
 #include <sstream>
 
+#include "runtime/compile/fallback.hpp"
+
 namespace redtune {
-namespace {
 
 namespace fs = std::filesystem;
 
 // The digest's line, a line for each symbol, and the cubin.
-std::optional<Binary> read_entry(const fs::path& path, size_t symbols) {
+std::optional<Binary> read_entry(const fs::path& folder, const std::string& key, size_t symbols) {
+  if (folder.empty()) return std::nullopt;
   std::stringstream entry;
-  entry << std::ifstream(path, std::ios::binary).rdbuf();
+  entry << std::ifstream(folder / (key + ".kernel"), std::ios::binary).rdbuf();
   const auto rest = [&] { return entry.view().substr(static_cast<size_t>(entry.tellg())); };
   std::string line;
   if (!std::getline(entry, line).good() || line != digest(rest())) return std::nullopt;
@@ -27,14 +28,13 @@ std::optional<Binary> read_entry(const fs::path& path, size_t symbols) {
   return binary;
 }
 
-void write_entry(const fs::path& path, const Binary& binary) {
+void write_entry(const fs::path& folder, const std::string& key, const Binary& binary) {
+  if (folder.empty()) return;
   const std::string body = fmt::format("{}\n", fmt::join(binary.symbols, "\n")) + binary.cubin;
   std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
-  std::ofstream(path, std::ios::binary) << digest(body) << '\n' << body;
+  fs::create_directories(folder, ignored);
+  std::ofstream(folder / (key + ".kernel"), std::ios::binary) << digest(body) << '\n' << body;
 }
-
-}  // namespace
 
 fs::path default_cache_folder() {
   for (const auto& [variable, below] :
@@ -56,11 +56,13 @@ std::string cache_key(const Unit& unit) {
 }
 
 Binary compile_cached(const Unit& unit, const fs::path& folder) {
-  if (folder.empty()) return compile(unit);
-  const fs::path path = folder / (cache_key(unit) + ".kernel");
-  if (std::optional<Binary> stored = read_entry(path, unit.kernels.size())) return std::move(*stored);
+  const std::string key = cache_key(unit);
+  std::optional<Binary> stored = read_entry(folder, key, unit.kernels.size());
+  if (!stored && unit.fallback) stored = unit.fallback->stored(unit, folder);
+  if (stored) return std::move(*stored);
   Binary binary = compile(unit);
-  if (binary.error.empty()) write_entry(path, binary);
+  if (binary.error.empty()) write_entry(folder, key, binary);
+  if (!binary.error.empty() && unit.fallback) return unit.fallback->compile(unit, binary.error, folder);
   return binary;
 }
 

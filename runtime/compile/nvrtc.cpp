@@ -20,8 +20,6 @@ constexpr std::array<std::string_view, 12> cuda_type_names = {
     "__half", "__nv_bfloat16",  "float", "double",   "signed char",  "unsigned char",
     "short",  "unsigned short", "int",   "unsigned", "redtune::i64", "redtune::u64"};
 
-constexpr size_t max_error_bytes = 2000;
-
 void check(nvrtcResult result) {
   if (result != NVRTC_SUCCESS)
     throw CannotMeasure(fmt::format("NVRTC failed: {}", nvrtcGetErrorString(result)));

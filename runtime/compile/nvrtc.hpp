@@ -11,12 +11,19 @@
 
 namespace redtune {
 
+class Fallback;
+
 struct Unit {
   Sources tree;  // What `text` may include, beside the toolkit's headers.
   std::string text;
   std::vector<std::string> kernels;  // As C++ names them, template arguments and all.
   std::vector<std::string> options;
+  // For a user's kernel: what compile_cached turns to if NVRTC fails, and what it has in place of `text`.
+  std::shared_ptr<Fallback> fallback;
+  std::string fallback_text;
 };
+
+inline constexpr size_t max_error_bytes = 2000;
 
 struct Binary {
   std::string error;                 // The compiler's complaint; empty if it compiled.

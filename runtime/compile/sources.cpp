@@ -4,7 +4,6 @@
 
 #include <filesystem>
 
-#include "runtime/compile/toolkit.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/files/source_file.hpp"
 
@@ -38,13 +37,12 @@ SourceTree load_sources(const std::string& folder) {
   return tree;
 }
 
-void seal(SourceTree& tree) {
-  const std::vector<std::string> toolkit = toolkit_folders();
+void seal(SourceTree& tree, const std::vector<std::string>& folders) {
   std::string all;
   Identity included;
   for (const auto& [name, text] : tree.headers) {
     all += fmt::format("{} {}\n{}", name, text.size(), text);
-    included.add_includes(text, toolkit,
+    included.add_includes(text, folders,
                           [&](const std::string& other) { return tree.headers.contains(other); });
   }
   tree.hash = digest(all);

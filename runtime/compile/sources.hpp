@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/compile/toolkit.hpp"
 #include "runtime/files/identity.hpp"
 
 namespace redtune {
@@ -22,7 +23,7 @@ using Sources = std::shared_ptr<const SourceTree>;
 // The headers built into the program, with those under `folder`/redtune in their place. "" replaces none.
 SourceTree load_sources(const std::string& folder);
 
-// Sets the hashes. Call it once the headers are final.
-void seal(SourceTree& tree);
+// Sets the hashes. Call it once the headers are final. They may include from `folders`.
+void seal(SourceTree& tree, const std::vector<std::string>& folders = toolkit_folders());
 
 }  // namespace redtune

@@ -9,13 +9,18 @@ namespace redtune {
 
 namespace fs = std::filesystem;
 
+std::optional<fs::path> folder_above(fs::path path, const char* name) {
+  while (path.has_relative_path()) {
+    path = path.parent_path();
+    std::error_code unreadable;
+    if (fs::exists(path / name, unreadable)) return path;
+  }
+  return std::nullopt;
+}
+
 fs::path include_folder_of(const fs::path& nvrtc_library) {
   const fs::path library = fs::weakly_canonical(nvrtc_library);
-  for (fs::path folder = library; folder.has_relative_path();) {
-    folder = folder.parent_path();
-    std::error_code unreadable;
-    if (fs::exists(folder / "include/cuda_fp16.h", unreadable)) return folder / "include";
-  }
+  if (const auto folder = folder_above(library, "include/cuda_fp16.h")) return *folder / "include";
   throw CannotMeasure(
       fmt::format("NVRTC needs the CUDA Toolkit's headers, but no folder above {} has include/cuda_fp16.h; "
                   "install the headers of that toolkit's CUDA runtime",

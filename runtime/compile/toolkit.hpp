@@ -2,10 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace redtune {
+
+// The nearest folder above `path` that has the file `name`.
+std::optional<std::filesystem::path> folder_above(std::filesystem::path path, const char* name);
 
 // The nearest folder `include` with cuda_fp16.h in it, above the file that `nvrtc_library` is or links to.
 // Throws CannotMeasure if there is none.

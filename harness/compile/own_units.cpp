@@ -5,9 +5,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 
 #include "harness/user/device_code.hpp"
+#include "runtime/compile/cache.hpp"
+#include "runtime/compile/fallback.hpp"
 #include "runtime/compile/toolkit.hpp"
 #include "runtime/errors.hpp"
 
@@ -22,7 +25,10 @@ DeviceCode device_code(SourceRequest request, SourceTree& tree) {
   request.toolkit = toolkit_folders();
   DeviceCode code = extract_device_code(request);
   tree.headers.merge(code.headers);
-  for (const auto& [name, text] : embedded) tree.headers.emplace(name, text);
+  for (const auto& [name, text] : embedded) {
+    tree.headers.emplace(name, text);
+    code.whole.headers.emplace(name, text);
+  }
   return code;
 }
 
@@ -34,6 +40,15 @@ std::vector<std::string> options_for(const DeviceCode& code) {
   });
   if (CUDART_VERSION >= 12040 && !uses_runtime && !code.uses_libraries) options.emplace_back("--minimal");
   return options;
+}
+
+// If not, the kernel is misnamed or out of the extractor's sight, and the code's words say nothing of it.
+bool has_kernel(const DeviceCode& code) { return code.words.contains("__global__"); }
+
+bool may_be_atomic(const std::string& word) {
+  static const std::set<std::string> opaque = {"asm",    "__asm", "__asm__", "cub", "cooperative_groups",
+                                               "thrust", "cuda",  "redtune"};
+  return boost::icontains(word, "atomic") || opaque.contains(word);
 }
 
 std::string operator_object(const OperatorSpec& spec) {
@@ -52,7 +67,7 @@ KernelSource::KernelSource(KernelSpec spec) : spec_(std::move(spec)), tree_(std:
   std::erase_if(macros_, [&](const std::string& name) { return words_in(spec_.kernel).contains(name); });
   DeviceCode code = device_code({spec_.source, spec_.include, {}, wanted, macros_}, *tree_);
   for (const std::string& name : macros_) {
-    if (code.words.contains(name)) continue;
+    if (code.words.contains(name) || !has_kernel(code)) continue;
     throw InputError(fmt::format("{}: the parameter {} appears neither in '{}' nor in the code that it runs",
                                  spec_.file, name, spec_.kernel));
   }
@@ -60,6 +75,11 @@ KernelSource::KernelSource(KernelSpec spec) : spec_(std::move(spec)), tree_(std:
   options_ = options_for(code);
   text_ = code.include_line;
   not_found_ = std::move(code.not_found);
+  fallback_ = std::make_shared<Fallback>(SourceTree{std::move(code.whole.headers)},
+                                         SearchPath{std::move(code.whole.folders), spec_.include});
+  set_in_place_ = std::move(code.whole.set_in_place);
+  may_use_atomics_ =
+      !has_kernel(code) || code.has_unread_code || std::ranges::any_of(code.words, may_be_atomic);
 }
 
 Unit KernelSource::unit(const std::string& definitions, u32 architecture) const {
@@ -70,13 +90,26 @@ Unit KernelSource::unit(const std::string& definitions, u32 architecture) const 
     kernel += values.contains(word) ? values.at(word) : word;
     rest.remove_prefix(word.size());
   }
+  std::string for_nvrtc;
+  std::string for_nvcc;
+  for (const std::string& name : macros_) {
+    for_nvrtc += fmt::format("#define {} {}\n", name, values.at(name));
+    for_nvcc += fmt::format("#define {} {}\n", value_macro(name), values.at(name));
+    if (!set_in_place_.contains(name)) for_nvcc += fmt::format("#define {} {}\n", name, value_macro(name));
+  }
   // Ours comes first, so that the user's macros cannot touch it.
-  std::string text = "#include \"redtune/own/type_codes.cuh\"\n";
-  for (const std::string& name : macros_) text += fmt::format("#define {} {}\n", name, values.at(name));
-  text += fmt::format("{}\n{}using RedtuneOwnCodes = redtune_own::Parameters<decltype(&{})>::Codes;\n", text_,
-                      line_directive(spec_.file), kernel);
-  Unit unit{
-      tree_, text, {kernel, "&redtune_own::signature_symbol<RedtuneOwnCodes>"}, usual_options(architecture)};
+  const auto text_with = [&](const std::string& macros) {
+    return fmt::format(
+        "#include \"redtune/own/type_codes.cuh\"\n{}{}\n"
+        "{}using RedtuneOwnCodes = redtune_own::Parameters<decltype(&{})>::Codes;\n",
+        macros, text_, line_directive(spec_.file), kernel);
+  };
+  Unit unit{.tree = tree_,
+            .text = text_with(for_nvrtc),
+            .kernels = {kernel, "&redtune_own::signature_symbol<RedtuneOwnCodes>"},
+            .options = usual_options(architecture),
+            .fallback = fallback_,
+            .fallback_text = text_with(for_nvcc)};
   unit.options.insert(unit.options.end(), options_.begin(), options_.end());
   return unit;
 }
@@ -97,6 +130,16 @@ Signature signature_of(const Binary& kernel) {
       signature.push_back({static_cast<Type>(code % 16), (code & 16) != 0, (code & 32) != 0});
   }
   return signature;
+}
+
+void check_compiles(const KernelSpec& spec, const std::string& definitions) {
+  // Every supported toolkit knows sm_90, which has bf16 arithmetic, warp reductions and clusters.
+  constexpr u32 architecture = 90;
+  const KernelSource source(spec);
+  const Binary binary = compile_cached(source.unit(definitions, architecture), default_cache_folder());
+  if (!binary.error.empty())
+    throw InputError(fmt::format("{} does not compile:\n{}", spec.kernel, source.explain(binary.error)));
+  check_signature(spec, signature_of(binary));
 }
 
 Sources tree_with_operator(const SourceTree& library, const OperatorSpec& spec) {

@@ -100,12 +100,27 @@ std::optional<fs::path> find_in(const std::vector<std::string>& folders, Text na
   return std::nullopt;
 }
 
+// By where each starts in a file's text: how much to take out, and what to put in.
+using Edits = std::map<const char*, std::pair<size_t, std::string>>;
+
+std::string edited(const File& file, const Edits& edits) {
+  std::string text = line_directive(file.path.string());
+  const char* done = file.text.data();
+  for (const auto& [start, edit] : edits) {
+    text.append(done, start).append(edit.second);
+    done = start + edit.first;
+    text.append(std::count(start, done, '\n'), '\n');
+  }
+  return text.append(done, file.text.data() + file.text.size()) + '\n';
+}
+
 class Extractor {
  public:
   explicit Extractor(const SourceRequest& request) : request_(request) {}
 
   DeviceCode run() {
     code_.include_line = include_line(load(request_.file));
+    code_.words = tested_;
     use(request_.wanted);
     for (bool grew = true; grew;) {
       grew = false;
@@ -118,7 +133,10 @@ class Extractor {
         }
       }
     }
-    for (size_t i = 0; i < files_.size(); ++i) code_.headers[header_name(i)] = rewritten(files_[i]);
+    for (size_t i = 0; i < files_.size(); ++i) {
+      code_.headers[header_name(i)] = device_part(files_[i]);
+      code_.whole.headers[header_name(i)] = with_values(files_[i]);
+    }
     code_.headers["redtune_standard.h"] = standard_header();
     return std::move(code_);
   }
@@ -140,12 +158,15 @@ class Extractor {
     if (!is_new) return entry->second;
     File& file = files_.emplace_back(File{path, read_source(path)});
     file.outline = outline_of(file.text);
+    if (std::ranges::count(code_.whole.folders, path.parent_path().string()) == 0)
+      code_.whole.folders.push_back(path.parent_path());
     for (const Text text : file.outline.directives) {
       const Directive directive = parse_directive(text);
       if (directive.verb == "define") macros_.emplace(leading_word(directive.rest), directive.rest);
       if (directive.verb == "if" || directive.verb == "ifdef" || directive.verb == "ifndef" ||
           directive.verb == "elif")
-        code_.words.merge(words_in(directive.rest));
+        tested_.merge(words_in(directive.rest));
+      if (directive.verb == "include" && included_name(directive).empty()) code_.has_unread_code = true;
       if (const auto included = local_file(file, directive)) load(*included);
     }
     return entry->second;
@@ -204,14 +225,22 @@ class Extractor {
     const bool idle = (library == "cub" || library == "thrust" || library == "cooperative_groups") &&
                       !used_.contains(library);
     if (!in_toolkit && directive.rest[0] == '"') code_.not_found.emplace_back(name);
+    const bool is_third_party =
+        name.ends_with(".cuh") || (name.find('/') != Text::npos && !name.starts_with("sys/"));
+    if (!in_toolkit && is_third_party) code_.has_unread_code = true;
     if (!in_toolkit || for_host || idle || name.ends_with("_vector.h"))
       return "#include \"redtune_standard.h\"";
     code_.uses_libraries = true;
     return fmt::format("#include <{}>", name == "cub/cub.cuh" ? "redtune_cub.h" : name);
   }
 
-  std::string rewritten(const File& file) {
-    std::map<const char*, std::pair<size_t, std::string>> edits;
+  bool sets_given_macro(Directive directive) const {
+    return (directive.verb == "define" || directive.verb == "undef") &&
+           request_.macros.contains(std::string(leading_word(directive.rest)));
+  }
+
+  std::string device_part(const File& file) {
+    Edits edits;
     for (const Declaration& declaration : file.outline.declarations) {
       if (kept_.contains(&declaration)) continue;
       for (const Text token : declaration.tokens) edits[token.data()] = {token.size(), ""};
@@ -219,19 +248,47 @@ class Extractor {
     for (const Text text : file.outline.directives) {
       const Directive directive = parse_directive(text);
       if (!included_name(directive).empty()) edits[text.data()] = {text.size(), replacement(file, directive)};
-      if ((directive.verb == "define" || directive.verb == "undef") &&
-          request_.macros.contains(std::string(leading_word(directive.rest)))) {
-        edits[text.data()] = {text.size(), ""};
-      }
+      if (sets_given_macro(directive)) edits[text.data()] = {text.size(), ""};
     }
-    std::string text = line_directive(file.path.string());
-    const char* done = file.text.data();
-    for (const auto& [start, edit] : edits) {
-      text.append(done, start).append(edit.second);
-      done = start + edit.first;
-      text.append(std::count(start, done, '\n'), '\n');
+    return edited(file, edits);
+  }
+
+  // An #if may come before the file's own definition, or skip it.
+  void note_set_in_place(const std::string& name) {
+    if (!tested_.contains(name)) code_.whole.set_in_place.insert(name);
+  }
+
+  // The old value stays under another name, so there is no need to find where it ends:
+  // `const int N = REDTUNE_VALUE_N, redtune_old_N = 4;`.
+  void give_value(const Declaration& declaration, const std::string& name, Edits& edits) {
+    if (declaration.is_function || !declaration.names.contains(name)) return;
+    const Text token = *declaration.names.find(name);
+    if (declaration.tokens[0] == "using" || declaration.tokens[0] == "typedef") {
+      edits[declaration.tokens[0].data()].second += fmt::format("using {} = {}; ", name, value_macro(name));
+      edits[token.data()] = {0, "redtune_old_"};
+    } else {
+      edits[token.data()] = {0, fmt::format("{} = {}, redtune_old_", name, value_macro(name))};
     }
-    return text.append(done, file.text.data() + file.text.size()) + '\n';
+    note_set_in_place(name);
+  }
+
+  std::string with_values(const File& file) {
+    Edits edits;
+    for (const Declaration& declaration : file.outline.declarations) {
+      for (const std::string& name : request_.macros) give_value(declaration, name, edits);
+    }
+    for (const Text text : file.outline.directives) {
+      const Directive directive = parse_directive(text);
+      if (const auto local = local_file(file, directive))
+        edits[text.data()] = {text.size(), include_line(load(*local))};
+      if (!sets_given_macro(directive)) continue;
+      edits[text.data()] = {text.size(), ""};
+      if (directive.verb == "undef") continue;
+      const std::string name(leading_word(directive.rest));
+      edits[text.data()].second = fmt::format("#define {} {}", name, value_macro(name));
+      note_set_in_place(name);
+    }
+    return edited(file, edits);
   }
 
   std::string standard_header() {
@@ -258,6 +315,7 @@ class Extractor {
   std::map<fs::path, size_t> numbers_;
   std::multimap<Text, Text> macros_;
   std::set<std::string, std::less<>> used_;
+  std::set<std::string> tested_;  // The names in #if and its kin.
   std::set<const Declaration*> kept_;
   DeviceCode code_;
 };

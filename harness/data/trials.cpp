@@ -85,7 +85,10 @@ std::string describe(const Pattern& pattern) {
     case Kind::wide: return "wide-ranging data";
     case Kind::uniform: return "uniform data";
     case Kind::constant: return "constant data";
-    case Kind::spike: return fmt::format("one {} planted among {}s", pattern.spike, pattern.background);
+    case Kind::spike:
+      if (pattern.spike == pattern.background)
+        return fmt::format("elements that are all {:.10g}", pattern.spike);
+      return fmt::format("one {:.10g} planted among {:.10g}s", pattern.spike, pattern.background);
     case Kind::scattered: return fmt::format("{}s scattered among {}s", pattern.spike, pattern.background);
     default: return "small whole numbers";
   }

@@ -44,15 +44,17 @@ std::vector<Data> value_launches(const KernelSpec& spec, u64 seed) {
     if (wanted) launches.push_back({kind});
   };
   add_twice(Kind::other_sign, !is_unsigned(spec.type));
+  // Integers with all their bits are large too, so a wrong start value must show before them.
+  add_twice(Kind::all_bits, real);
   add(Kind::losing_end, selects(tally));
-  add_twice(Kind::all_bits, real || selects(tally));
+  add_twice(Kind::all_bits, !real && selects(tally));
   add(Kind::far_apart, real && (tally == Tally::sum || tally == Tally::mean));
   add_twice(Kind::huge, extremes);
   add(Kind::tiny, real && extremes);
   add(Kind::constant, !selects(tally));
-  add(Kind::wide, true);
-  // Alike, to see whether the bits repeat.
-  if (real) launches.insert(launches.end(), 3, {Kind::uniform});
+  add(Kind::uniform, real);
+  // Several alike, since terms that cancel show best whether the bits repeat.
+  launches.insert(launches.end(), real ? 3 : 1, {Kind::wide});
   add_twice(Kind::infinite, real && tally != Tally::count && !adds_squares(tally));
   add(Kind::only_infinite, real && selects(tally));
   add_twice(Kind::nan, real && tally != Tally::count);
@@ -71,9 +73,7 @@ std::string flaw_of(const Observation& observation) {
   if (observation.status != Status::ok) return observation.reason;
   const auto wrong =
       std::ranges::find_if(observation.readings, [](const Reading& one) { return !one.flaw.empty(); });
-  if (wrong == observation.readings.end()) return {};
-  // The second launch repeats the first.
-  return wrong->flaw + (wrong - observation.readings.begin() == 1 ? ", on launch 2" : "");
+  return wrong == observation.readings.end() ? "" : wrong->flaw;
 }
 
 }  // namespace redtune::harness

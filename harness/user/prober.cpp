@@ -131,6 +131,7 @@ class Experiment {
     }
     if (!reading.written && !reading.flaw.empty())
       reading.flaw = "the output was never written: " + reading.flaw;
+    if (!reading.flaw.empty() && is_repeat()) reading.flaw += ", when launched again";
     if (reading.flaw.empty() && is_repeat() && reading.digest != observation_.readings.back().digest &&
         std::ranges::count(probe_.spec.required, Requirement::repeatable) > 0) {
       reading.flaw = "its bits changed from one launch to the next, on " + describe(input.pattern);

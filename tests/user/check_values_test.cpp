@@ -164,7 +164,7 @@ TEST(CheckValues, ProposesOnlyAConstraintThatHolds) {
   const tuner::CheckOptions options{.most_elements = 70000};
   EXPECT_THAT(check(gpu, serial(""), options).text, HasSubstr("right only when n % 4 == 0"));
   const Checked even = check(gpu, serial(R"(, "constraints": "n % 2 == 0")"), options);
-  EXPECT_EQ(even.failure.value().probe.extent.columns % 4, 2U) << even.text;
+  EXPECT_EQ(even.failure.value().probe.extent.columns, 4098U) << even.text;
 }
 
 // Wrong on one number, which no made-up data has.

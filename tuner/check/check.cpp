@@ -122,30 +122,28 @@ class Checker {
     }
   }
 
-  // Bisects between the failure and the largest size below it that was right.
+  // A kernel may fail only on some remainders, so this bisects among the sizes with the same one, and then
+  // tries each of those just below.
   Case shrunk(Case failing) {
+    constexpr u64 period = 64;
     const Probe& probe = failing.probe;
-    if (is_lost(failing.seen) || probe.extent.rows > 1 || probe.spec.layout != Layout::whole ||
-        !probe.input_file.empty())
+    if (probe.extent.rows > 1 || probe.spec.layout != Layout::whole || !probe.input_file.empty())
       return failing;
-    u64 right = 0;
-    for (const Case& tried : cases_) {
-      const u64 n = tried.probe.extent.elements();
-      if (tried.right && tried.probe.launches == probe.launches && n < probe.extent.columns &&
-          describe(tried.probe.config) == describe(probe.config)) {
-        right = std::max(right, n);
-      }
-    }
-    while (right + 1 < probe.extent.columns && !is_lost(failing.seen)) {
-      const u64 n = (right + probe.extent.columns) / 2;
+    const auto fails_on = [&](u64 n) {
       Probe smaller = probe;
       smaller.extent = {1, n, n};
       Case tried = attempt(smaller);
-      if (tried.right || !tried.ran()) {
-        right = n;
-      } else {
-        failing = std::move(tried);
-      }
+      if (tried.right || !tried.ran()) return false;
+      failing = std::move(tried);
+      return true;
+    };
+    for (u64 steps = (probe.extent.columns - 1) / period; steps > 0 && !is_lost(failing.seen);) {
+      const u64 half = divide_up(steps, 2);
+      steps = fails_on(probe.extent.columns - half * period) ? steps - half : half - 1;
+    }
+    const u64 end = probe.extent.columns;
+    for (u64 n = end > period ? end - period + 1 : 1; n < end && !is_lost(failing.seen); ++n) {
+      if (fails_on(n)) break;
     }
     return failing;
   }
@@ -191,6 +189,7 @@ class Checker {
     Failure& failure = result_.failure.emplace(Failure{smallest.probe, harness::flaw_of(smallest.seen)});
     failure.diagnosis = diagnose(prober_, smallest.probe, smallest.seen,
                                  largest == cases_.rend() ? smallest.probe : largest->probe, device_);
+    if (!failure.diagnosis.flaw.empty()) failure.flaw = failure.diagnosis.flaw;
     if (is_lost(cases_.back().seen)) {
       if (!is_lost(smallest.seen)) {
         result_.notes.push_back(fmt::format("The check stopped at n = {}: {}.",

@@ -46,6 +46,7 @@ struct Diagnosis {
   Cause cause = Cause::wrong_value;
   std::string seen;
   std::string likely;
+  std::string flaw;  // If it is set, a result that shows the cause better than the failure's own.
 };
 
 struct Failure {

@@ -65,7 +65,7 @@ Diagnosis value_trouble(Data::Kind kind, const harness::KernelSpec& spec, Type o
     default: break;
   }
   if (harness::is_real(spec.type) && kind != Data::Kind::huge && kind != Data::Kind::tiny) {
-    return {Cause::lost_precision, "its rounding errors are too large",
+    return {Cause::lost_precision, fmt::format("its rounding errors are too large for {}", name_of(output)),
             "a narrower type on the way; or, under a max_error, long serial sums where a tree would do"};
   }
   return {
@@ -268,10 +268,12 @@ class Diagnoser {
       const auto wrong = std::ranges::find_if_not(readings, is_right);
       if (wrong == readings.end()) continue;
       const Data::Kind kind = launches[wrong - readings.begin()].kind;
-      if (kind != Data::Kind::mixed && kind != Data::Kind::spike &&
-          (kind != Data::Kind::other_sign || is_right_on_spikes_))
-        return value_trouble(kind, probe_.spec, seen_.output_type);
-      break;
+      if (kind == Data::Kind::mixed || kind == Data::Kind::spike ||
+          (kind == Data::Kind::other_sign && !is_right_on_spikes_))
+        break;
+      Diagnosis found = value_trouble(kind, probe_.spec, seen_.output_type);
+      found.flaw = wrong->flaw;
+      return found;
     }
     return {Cause::wrong_value, "the value is wrong, though no element is missed or counted twice",
             "another operator than the spec's, a start that is not its identity, or threads that overwrite "

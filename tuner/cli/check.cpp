@@ -3,7 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "harness/compile/own_units.hpp"
 #include "harness/user/kernel_plan.hpp"
+#include "runtime/errors.hpp"
+#include "tuner/check/check_cases.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/input/spec_file.hpp"
@@ -15,6 +18,27 @@ namespace redtune::cli {
 namespace {
 
 using Text = const std::string&;
+
+// What can be said without a GPU. As with one, a config that does not compile is no error if another does.
+void check_any_compiles(const harness::KernelSpec& spec, const tuner::Axes& axes,
+                        const tuner::CheckOptions& options) {
+  constexpr size_t most_compiles = 8;
+  constexpr DeviceLimits h100 = {90, 132, 1024, {1024, 1024, 64}, {0x7fffffff, 65535, 65535}, 227 << 10};
+  std::vector<std::string> notes;
+  std::map<std::string, std::string> errors;  // By definitions.
+  for (const harness::Probe& probe : tuner::check_cases(spec, axes, h100, options, notes)) {
+    const std::string definitions =
+        harness::plan_kernel(spec, probe.config, probe.extent, h100).passes.at(0).definitions;
+    if (errors.size() == most_compiles || errors.contains(definitions)) continue;
+    try {
+      harness::check_compiles(spec, definitions);
+      return;
+    } catch (const InputError& error) {
+      errors[definitions] = error.what();
+    }
+  }
+  throw InputError(errors.begin()->second);
+}
 
 class Check {
  public:
@@ -43,12 +67,18 @@ class Check {
     }
 
     tuner::worker::Session session(common_.settings(), {});
-    const DeviceLimits device = session.machine().device.limits;
+    const tuner::Axes axes = tuner::kernel_axes(file.axes, space_.axes());
+    DeviceLimits device;
+    try {
+      device = session.machine().device.limits;
+    } catch (const CannotMeasure&) {
+      check_any_compiles(file.spec, axes, options);
+      throw;
+    }
     options.compile_ahead = [&](const std::set<std::string>& definitions) {
       tuner::precompile(file.spec, definitions, device.architecture, tuner::unlimited);
     };
-    const tuner::CheckResult result = tuner::check_kernel(
-        session, file.spec, tuner::kernel_axes(file.axes, space_.axes()), device, options);
+    const tuner::CheckResult result = tuner::check_kernel(session, file.spec, axes, device, options);
     fmt::print("{}", tuner::render_check(file.spec, result, device));
     return result.failure ? 1 : 0;
   }

@@ -200,8 +200,8 @@ void check_fits(const KernelSpec& spec, const harness::Workload& workload) {
                                    workload.op, name_of(workload.type)));
     }
     if (workload.layout != spec.layout) {
-      throw InputError(
-          fmt::format("the kernel's layout is {}, not {}", name_of(spec.layout), name_of(workload.layout)));
+      throw InputError(fmt::format("the kernel has the layout {}, not {}", name_of(spec.layout),
+                                   name_of(workload.layout)));
     }
     if (workload.pitch != 0 && !harness::takes_pitch(spec)) throw InputError("no argument takes the pitch");
     if (harness::extent_of(workload).elements() == 0)

@@ -35,6 +35,7 @@ OwnKernels::Instance& OwnKernels::instance(const KernelSpec& spec, const std::st
   if (binary.error.empty()) check_signature(spec, made.compiled.signature = signature_of(binary));
   made.module = load_module(binary, 1, device_.limits);
   made.compiled.error = family->source.explain(made.module.error);
+  made.compiled.may_use_atomics = family->source.may_use_atomics();
   made.compiled.limits = made.module.kernels.limits;
   ++heartbeat;
   return family->instances.emplace(definitions, std::move(made)).first->second;

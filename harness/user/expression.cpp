@@ -34,7 +34,20 @@ constexpr auto binary_operators = std::to_array<std::pair<std::string_view, int>
                                                                                    {"/", 9},
                                                                                    {"%", 9}});
 
-// Evaluates as it parses. Where `live` is false, as on the far side of a short circuit, it only parses.
+using Kind = Expression::Kind;
+
+[[noreturn]] void fail(std::string_view text, std::string_view why) {
+  throw InputError(fmt::format("'{}' {}", text, why));
+}
+
+// An initializer list would copy each operand's whole tree.
+template <class... Operands>
+Expression node(Kind kind, std::string_view symbol, Operands... operands) {
+  Expression made{kind, std::string(symbol)};
+  (made.operands.push_back(std::move(operands)), ...);
+  return made;
+}
+
 class Parser {
  public:
   Parser(std::string_view text, const Variables& variables)
@@ -43,18 +56,17 @@ class Parser {
       throw InputError(fmt::format("an expression may have {} characters at most", max_expression_bytes));
   }
 
-  i64 whole(bool live) {
-    const i64 value = conditional(live);
+  Expression whole() {
+    Expression tree = conditional();
     skip_spaces();
     if (!rest_.empty()) unexpected("an operator");
-    return value;
+    return tree;
   }
 
  private:
-  [[noreturn]] void fail(std::string_view why) const { throw InputError(fmt::format("'{}' {}", text_, why)); }
   [[noreturn]] void unexpected(std::string_view wanted) const {
-    fail(rest_.empty() ? fmt::format("ends where {} is expected", wanted)
-                       : fmt::format("has '{}' where {} is expected", rest_, wanted));
+    fail(text_, rest_.empty() ? fmt::format("ends where {} is expected", wanted)
+                              : fmt::format("has '{}' where {} is expected", rest_, wanted));
   }
 
   void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size())); }
@@ -66,77 +78,43 @@ class Parser {
     return true;
   }
 
-  void expect(std::string_view token) {
+  Expression up_to(std::string_view token) {
+    Expression tree = conditional();
     if (!take(token)) unexpected(fmt::format("'{}'", token));
+    return tree;
   }
 
-  i64 conditional(bool live) {
-    const i64 condition = binary(1, live);
+  Expression conditional() {
+    Expression condition = binary(1);
     if (!take("?")) return condition;
-    const i64 then = conditional(live && condition != 0);
-    expect(":");
-    const i64 otherwise = conditional(live && condition == 0);
-    return condition != 0 ? then : otherwise;
+    Expression then = up_to(":");
+    return node(Kind::conditional, "?", std::move(condition), std::move(then), conditional());
   }
 
-  i64 binary(int lowest, bool live) {
-    for (i64 left = operand(live);;) {
+  Expression binary(int lowest) {
+    for (Expression left = operand();;) {
       skip_spaces();
       const auto* found = std::ranges::find_if(binary_operators,
                                                [&](const auto& row) { return rest_.starts_with(row.first); });
       if (found == binary_operators.end() || found->second < lowest) return left;
-      const std::string_view op = found->first;
-      take(op);
-      const bool settled = (op == "&&" && left == 0) || (op == "||" && left != 0);
-      const i64 right = binary(found->second + 1, live && !settled);
-      left = live ? apply(op, left, right) : 0;
+      take(found->first);
+      left = node(Kind::binary, found->first, std::move(left), binary(found->second + 1));
     }
   }
 
-  i64 apply(std::string_view op, i64 a, i64 b) const {
-    if (op == "||") return a != 0 || b != 0;
-    if (op == "&&") return a != 0 && b != 0;
-    if (op == "==" || op == "!=") return (a == b) == (op == "==");
-    if (op == "<" || op == ">=") return (a < b) == (op == "<");
-    if (op == ">" || op == "<=") return (a > b) == (op == ">");
-    if (op == "|") return a | b;
-    if (op == "&") return a & b;
-    if (op == "<<" || op == ">>") {
-      if (b < 0 || b > 62) fail(fmt::format("shifts by {}", b));
-      return op == ">>" ? a >> b : apply("*", a, i64{1} << b);
-    }
-    if (op == "/" || op == "%") {
-      if (b == 0) fail("divides by zero");
-      return op == "/" ? a / b : a % b;
-    }
-    i64 result = 0;
-    const bool overflows = op == "+"   ? __builtin_add_overflow(a, b, &result)
-                           : op == "-" ? __builtin_sub_overflow(a, b, &result)
-                                       : __builtin_mul_overflow(a, b, &result);
-    if (overflows || result == std::numeric_limits<i64>::min()) fail("overflows 64 bits");
-    return result;
+  Expression call(std::string_view name) {
+    if (name == "is_power_of_two") return node(Kind::call, name, up_to(")"));
+    if (name != "min" && name != "max" && name != "ceil_div")
+      fail(text_, fmt::format("calls '{}'; the functions are min, max, ceil_div and is_power_of_two", name));
+    Expression first = up_to(",");
+    return node(Kind::call, name, std::move(first), up_to(")"));
   }
 
-  i64 call(std::string_view name, bool live) {
-    if (name != "is_power_of_two" && name != "min" && name != "max" && name != "ceil_div")
-      fail(fmt::format("calls '{}'; the functions are min, max, ceil_div and is_power_of_two", name));
-    const i64 a = conditional(live);
-    if (name != "is_power_of_two") expect(",");
-    const i64 b = name == "is_power_of_two" ? 0 : conditional(live);
-    expect(")");
-    if (name == "is_power_of_two") return a > 0 && is_power_of_two(static_cast<u64>(a));
-    if (name == "ceil_div") return live ? apply("/", apply("+", a, apply("-", b, 1)), b) : 0;
-    return name == "min" ? std::min(a, b) : std::max(a, b);
-  }
-
-  i64 operand(bool live) {
-    if (take("!")) return operand(live) == 0;
-    if (take("-")) return apply("-", 0, operand(live));
-    if (take("(")) {
-      const i64 value = conditional(live);
-      expect(")");
-      return value;
+  Expression operand() {
+    for (const char* sign : {"!", "-"}) {
+      if (take(sign)) return node(Kind::unary, sign, operand());
     }
+    if (take("(")) return up_to(")");
     const std::string_view word = leading_word(rest_);
     if (word.empty()) unexpected("a number or a name");
     take(word);
@@ -144,14 +122,14 @@ class Parser {
       i64 value = 0;
       const auto parsed = std::from_chars(word.data(), word.data() + word.size(), value);
       if (parsed.ec != std::errc{} || parsed.ptr != word.data() + word.size())
-        fail(fmt::format("has '{}', which is not a decimal number of 64 bits", word));
-      return value;
+        fail(text_, fmt::format("has '{}', which is not a decimal number of 64 bits", word));
+      return {.number = value};
     }
-    if (take("(")) return call(word, live);
-    if (const auto found = variables_.find(word); found != variables_.end()) return found->second;
+    if (take("(")) return call(word);
+    if (variables_.contains(word)) return node(Kind::name, word);
     std::string known;
     for (const auto& [name, value] : variables_) known += (known.empty() ? "" : ", ") + name;
-    fail(fmt::format("uses '{}'; the names here are {}", word, known));
+    fail(text_, fmt::format("uses '{}'; the names here are {}", word, known));
   }
 
   std::string_view text_;
@@ -159,14 +137,68 @@ class Parser {
   const Variables& variables_;
 };
 
+// A generated launch header has the same arithmetic, in tuner/output/launch_support.cpp.
+class Evaluator {
+ public:
+  Evaluator(std::string_view text, const Variables& variables) : text_(text), variables_(variables) {}
+
+  [[nodiscard]] i64 value_of(const Expression& tree) const {
+    if (tree.kind == Kind::number) return tree.number;
+    if (tree.kind == Kind::name) return variables_.at(tree.symbol);
+    const std::string_view op = tree.symbol;
+    const i64 first = value_of(tree.operands[0]);
+    if (tree.kind == Kind::unary) return op == "!" ? first == 0 : apply("-", 0, first);
+    if (tree.kind == Kind::conditional) return value_of(tree.operands[first != 0 ? 1 : 2]);
+    if (op == "is_power_of_two") return first > 0 && is_power_of_two(static_cast<u64>(first));
+    if (op == "&&") return first != 0 && value_of(tree.operands[1]) != 0;
+    if (op == "||") return first != 0 || value_of(tree.operands[1]) != 0;
+    return apply(op, first, value_of(tree.operands[1]));
+  }
+
+ private:
+  [[nodiscard]] i64 apply(std::string_view op, i64 a, i64 b) const {
+    constexpr i64 lowest = std::numeric_limits<i64>::min();
+    if (op == "==" || op == "!=") return (a == b) == (op == "==");
+    if (op == "<" || op == ">=") return (a < b) == (op == "<");
+    if (op == ">" || op == "<=") return (a > b) == (op == ">");
+    if (op == "|") return a | b;
+    if (op == "&") return a & b;
+    if (op == "min") return std::min(a, b);
+    if (op == "max") return std::max(a, b);
+    if (op == "ceil_div") return apply("/", apply("+", a, apply("-", b, 1)), b);
+    if (op == "<<" || op == ">>") {
+      if (b < 0 || b > 62) fail(text_, fmt::format("shifts by {}", b));
+      return op == ">>" ? a >> b : apply("*", a, i64{1} << b);
+    }
+    if (op == "/" || op == "%") {
+      if (b == 0) fail(text_, "divides by zero");
+      if (a == lowest && b == -1) fail(text_, "overflows 64 bits");
+      return op == "/" ? a / b : a % b;
+    }
+    i64 result = 0;
+    const bool overflows = op == "+"   ? __builtin_add_overflow(a, b, &result)
+                           : op == "-" ? __builtin_sub_overflow(a, b, &result)
+                                       : __builtin_mul_overflow(a, b, &result);
+    if (overflows || result == lowest) fail(text_, "overflows 64 bits");
+    return result;
+  }
+
+  std::string_view text_;
+  const Variables& variables_;
+};
+
 }  // namespace
 
+Expression parse_expression(std::string_view expression, const Variables& variables) {
+  return Parser(expression, variables).whole();
+}
+
 i64 evaluate(std::string_view expression, const Variables& variables) {
-  return Parser(expression, variables).whole(true);
+  return Evaluator(expression, variables).value_of(parse_expression(expression, variables));
 }
 
 void check_expression(std::string_view expression, const Variables& variables) {
-  Parser(expression, variables).whole(false);
+  parse_expression(expression, variables);
 }
 
 std::string_view leading_word(std::string_view text) {

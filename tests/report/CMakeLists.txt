@@ -1,4 +1,7 @@
 redtune_test(report_tests SOURCES *_test.cpp LIBRARIES redtune_tuner)
+list(GET CUDAToolkit_INCLUDE_DIRS 0 cuda_include)
+set_property(SOURCE launch_header_test.cpp PROPERTY COMPILE_DEFINITIONS REDTUNE_CXX="${CMAKE_CXX_COMPILER}"
+             REDTUNE_NVCC="${CMAKE_CUDA_COMPILER}" REDTUNE_CUDA_INCLUDE="${cuda_include}")
 
 # redtune-bench on a simulated GPU.
 add_executable(redtune-simulated-bench $<TARGET_OBJECTS:redtune_bench>)

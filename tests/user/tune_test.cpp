@@ -76,7 +76,7 @@ TEST(OwnTune, ASuiteTunesTheBuiltInVariantsOnce) {
 TEST(OwnTune, TheHeaderHasTheLaunch) {
   const tuner::Report report = tune();
   EXPECT_THAT(tuner::render_header({&report, 1}, "tuned"),
-              testing::AllOf(HasSubstr("struct block_sum_launch {"), HasSubstr("dim3 grid{1024, 1, 1};"),
+              testing::AllOf(HasSubstr("struct block_sum_launch :"), HasSubstr("dim3 grid{1024, 1, 1};"),
                              HasSubstr("shared_bytes = 1024;"), HasSubstr("ITEMS_value = 4;"),
                              HasSubstr("struct Configs")));
 }

@@ -1,4 +1,4 @@
-// The winners among a user's kernels' configs, as constexpr launch parameters.
+// The winners among users' kernels' configs, as C++ that plans their launches. See docs/launch-header.md.
 #pragma once
 
 #include <span>
@@ -8,7 +8,13 @@
 
 namespace redtune::tuner {
 
-// A struct for each winner, to go in the header's namespace; empty if there is none. `literal` quotes text.
-std::string launch_structs(std::span<const Report> reports, std::string (*literal)(std::string_view));
+// Both are empty if there is no such winner.
+struct LaunchCode {
+  std::string declarations;  // For the header's namespace.
+  std::string macros;        // The compile-time parameters, with names that start with the namespace's.
+};
+
+// Throws InputError if a winner does not fit its spec, or two kernels would get one name.
+LaunchCode launch_code(std::span<const Report> reports, const std::string& name_space);
 
 }  // namespace redtune::tuner

@@ -47,6 +47,31 @@ class Gate(ProgramTest):
         (self.folder / "base/src/op.hpp").touch()
         self.assertIn("against the code in base", self.redtune(*words).stdout)
 
+    def test_an_old_checkout_without_any_timed_code_leaves_the_stored_times(self) -> None:
+        self.write_faster("old times.json")
+        (self.folder / "base").mkdir()
+        self.assertIn("whole old checkout", self.redtune("gate", "r.json", "--against", "base", status=2).stderr)
+        self.write("base/r.json", self.read("r.json"))
+        self.assertIn("stored times are used", self.redtune("gate", "r.json", "--against", "base").stdout)
+        (self.folder / "base/.git").mkdir()
+        self.assertIn("REGRESSION", self.redtune("gate", "old times.json", "--against", "base", status=1).stdout)
+
+    def test_a_small_baseline_gives_the_same_verdicts_and_header(self) -> None:
+        self.write_faster("full.json")
+        self.redtune("report", "full.json", "--baseline", "-o", "small.json")
+        for full, small in zip(*(self.read(name)["workloads"] for name in ("full.json", "small.json")), strict=True):
+            self.assertEqual((len(small["candidates"]), len(small["variants"]), small["peers"]), (1, 1, {}))
+            self.assertEqual(sum(small["omitted"].values()), len(full["candidates"]) - 1)
+        for command, status in [("gate", 1), ("header", 0)]:
+            self.assertEqual(
+                self.redtune(command, "small.json", status=status).stdout,
+                self.redtune(command, "full.json", status=status).stdout.replace("full.json", "small.json"),
+            )
+        self.redtune("gate", "small.json", "--update")
+        self.redtune("gate", "small.json")
+        self.assertEqual(self.read("small.json")["workloads"][0]["peers"], {})
+        self.assertIn("The winning launch", self.redtune("report", "small.json", "--format", "html").stdout)
+
     def test_no_gpu_is_one_line_and_an_error_in_junit(self) -> None:
         done = self.redtune("gate", "r.json", "--junit", "gate.xml", gpus=0, status=3)
         self.assertEqual((done.stdout, done.stderr), ("", "redtune: no GPU was found\n"))

@@ -72,13 +72,21 @@ class Gate {
     if (candidate_) return present(gate::compare_files(baseline_, *candidate_, tolerance_));
     gate::Baseline baseline = gate::read_baseline(baseline_);
     tuner::reread_kernels(baseline.report, kernel_);
-    if (against_) gate::find_old_code(baseline.report, *against_);
-    check_outputs(files_read_for(baseline));
-    if (!update_) return present(gate::measure_and_compare(baseline, setup_for(baseline), tolerance_));
+    // With no old code, timing today's kernels on both sides would pass whatever a new redtune did to them.
+    const bool paired = against_ && gate::find_old_code(baseline.report, *against_);
+    if (against_ && !paired) gate::require_checkout(*against_, baseline_);
+    const gate::GpuSetup setup = setup_for(baseline, paired);
+    check_outputs(files_read_for(baseline, setup));
+    if (!update_) {
+      gate::Findings findings = gate::measure_and_compare(baseline, setup, tolerance_);
+      if (against_ && !paired)
+        findings.notes.push_back(*against_ +
+                                 " has none of the code that is timed, so the stored times are used.");
+      return present(findings);
+    }
 
     tuner::check_writable(baseline_);
-    const gate::Update update =
-        gate::update_baseline(baseline, setup_for(baseline), tolerance_, command_line());
+    const gate::Update update = gate::update_baseline(baseline, setup, tolerance_, command_line());
     if (update.report) tuner::write_report(*update.report, baseline_);
     return present(update.findings);
   }
@@ -102,23 +110,23 @@ class Gate {
     tuner::check_outputs(files, inputs);
   }
 
-  [[nodiscard]] std::vector<std::string> files_read_for(const gate::Baseline& baseline) const {
+  [[nodiscard]] std::vector<std::string> files_read_for(const gate::Baseline& baseline,
+                                                        const gate::GpuSetup& setup) const {
     std::vector<std::string> files;
     if (outputs_.empty()) return files;
     const auto add = [&files](const auto& more) { files.insert(files.end(), more.begin(), more.end()); };
-    const gate::GpuSetup setup = setup_for(baseline);
     for (Text folder : setup.settings.kernel_dirs) add(load_sources(folder).files);
     for (const tuner::WorkloadResult& result : baseline.report.workloads)
       add(tuner::identity_of(result.workload).files());
     return files;
   }
 
-  [[nodiscard]] gate::GpuSetup setup_for(const gate::Baseline& baseline) const {
+  [[nodiscard]] gate::GpuSetup setup_for(const gate::Baseline& baseline, bool paired) const {
     harness::Settings settings = settings_for(app_, common_, baseline.report.environment);
     if (app_.count("--kernel-dir") != 0)
       settings.kernel_dirs = {gate::kernel_tree(settings.kernel_dirs.front())};
     // A project that only uses redtune has no old kernel headers.
-    if (against_) {
+    if (paired) {
       settings.kernel_dirs.push_back(
           gate::find_kernel_tree(*against_).value_or(settings.kernel_dirs.front()));
     }

@@ -73,12 +73,13 @@ class ReportCommand {
     add_flag_value(app, "--top", "N",
                    "Keep only each workload's N fastest configs, and each variant's fastest",
                    [this](Text text) { top_ = tuner::parse_count(text); });
+    app.add_flag("--baseline", baseline_, "Keep only what the gate and a header need")->excludes("--top");
   }
 
   int run() const {
     const Format& chosen = format();
     // A plain copy over a report is more likely `-o *.json` than meant.
-    const bool is_report = chosen.name == "json" && (format_ != nullptr || top_ || workload_);
+    const bool is_report = chosen.name == "json" && (format_ != nullptr || top_ || baseline_ || workload_);
     if (output_) tuner::check_outputs({{"-o", *output_, is_report}}, files_);
     Reports reports;
     std::ranges::transform(files_, std::back_inserter(reports),
@@ -86,6 +87,7 @@ class ReportCommand {
     if (workload_) tuner::keep_workloads(reports, *workload_);
     for (tuner::Report& report : reports) {
       if (top_) tuner::keep_fastest(report, *top_);
+      if (baseline_) tuner::keep_baseline(report);
     }
     if (output_ && is_report) tuner::check_no_loss(*output_, reports.front(), false);
     // The paths in a report start at its file.
@@ -120,6 +122,7 @@ class ReportCommand {
   std::optional<std::string> output_;
   std::optional<std::string> workload_;
   std::optional<size_t> top_;
+  bool baseline_ = false;
 };
 
 const Registration<ReportCommand> registration("report",

@@ -75,7 +75,7 @@ std::string kernel_tree(const std::string& folder) {
   throw InputError(fmt::format("{} has no kernel headers in redtune/ or kernels/redtune/", folder));
 }
 
-void find_old_code(Report& report, const std::string& folder) {
+bool find_old_code(Report& report, const std::string& folder) {
   bool has_own_code = false;
   for (WorkloadResult& result : report.workloads) {
     harness::Workload& workload = result.workload;
@@ -83,7 +83,17 @@ void find_old_code(Report& report, const std::string& folder) {
     if (workload.kernel) workload.kernel->old_spec = {old_spec_of(workload, folder)};
     has_own_code = has_own_code || workload.own_operator || workload.kernel;
   }
-  if (!has_own_code) kernel_tree(folder);
+  return has_own_code || find_kernel_tree(folder);
+}
+
+void require_checkout(const std::string& folder, const std::string& baseline) {
+  std::error_code absent;
+  const std::optional<std::string> copy = find_copy(baseline, folder);
+  if (fs::exists(fs::path(folder) / ".git", absent) || (copy && !is_same(*copy, baseline))) return;
+  throw InputError(fmt::format(
+      "{} has no kernel headers in redtune/ or kernels/redtune/, and neither .git nor a copy of {}; "
+      "give the whole old checkout",
+      folder, baseline));
 }
 
 }  // namespace redtune::tuner::gate

@@ -1,6 +1,7 @@
 #include "tuner/output/selection.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -14,8 +15,20 @@
 namespace redtune::tuner {
 namespace {
 
+void omit_unless(WorkloadResult& result, const std::function<bool(size_t)>& is_kept) {
+  std::vector<CandidateResult> kept;
+  for (size_t i = 0; i < result.candidates.size(); ++i) {
+    if (is_kept(i)) {
+      kept.push_back(result.candidates[i]);
+    } else {
+      ++result.omitted[std::string(name_of(result.candidates[i].verdict))];
+    }
+  }
+  result.candidates = std::move(kept);
+}
+
 void trim(WorkloadResult& result, size_t count) {
-  const std::vector<CandidateResult> all = std::move(result.candidates);
+  const std::vector<CandidateResult>& all = result.candidates;
   std::vector<size_t> order(all.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t i) { return std::pair(all[i].verdict, all[i].time_us); });
@@ -27,14 +40,7 @@ void trim(WorkloadResult& result, size_t count) {
     kept[order[rank]] = first_of_its_kind || (rank < count && candidate.verdict == Verdict::ok) ||
                         is_winner(result, candidate);
   }
-  result.candidates.clear();
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (kept[i]) {
-      result.candidates.push_back(all[i]);
-    } else {
-      ++result.omitted[std::string(name_of(all[i].verdict))];
-    }
-  }
+  omit_unless(result, [&](size_t i) -> bool { return kept[i]; });
 }
 
 }  // namespace
@@ -55,6 +61,18 @@ void keep_workloads(std::vector<Report>& reports, const std::string& prefix) {
 
 void keep_fastest(Report& report, size_t count) {
   for (WorkloadResult& result : report.workloads) trim(result, count);
+}
+
+void keep_baseline(Report& report) {
+  for (WorkloadResult& result : report.workloads) {
+    omit_unless(result, [&](size_t i) { return is_winner(result, result.candidates[i]); });
+    std::erase_if(result.variants, [&](const auto& variant) {
+      return !result.best || variant.first != result.best->config.variant;
+    });
+    result.library_default.reset();
+    result.peers.clear();
+    if (result.best) result.best->ties.clear();
+  }
 }
 
 Report as_one_report(std::vector<Report> reports) {

@@ -17,6 +17,10 @@ void keep_workloads(std::vector<Report>& reports, const std::string& prefix);
 // each variant and verdict that has no time. The rest are counted in `omitted`.
 void keep_fastest(Report& report, size_t count);
 
+// Keeps what the gate and a header read: the winners with their samples, the floors and the empty kernels.
+// The other candidates are counted in `omitted`.
+void keep_baseline(Report& report);
+
 // For formats that describe one GPU. Throws InputError if the reports differ in GPU or cache mode, or share a
 // workload.
 Report as_one_report(std::vector<Report> reports);

@@ -1,9 +1,11 @@
+include(${CMAKE_CURRENT_LIST_DIR}/RedtuneProgram.cmake)
+
 # redtune_target_header(<target> {REPORTS <file>... | TUNE <flag>...} [HEADER <name>] [DEPENDS <file>...])
 #
 # Links <target> to redtune::kernels and lets it include a generated header, "tuned.hpp" by default. REPORTS
 # makes the header from stored reports, with no GPU. TUNE runs `redtune tune <flag>...` during the build, and
 # again when the flags, the program or a file in DEPENDS changes. Relative paths start at the current source
-# folder. The program is the redtune target if this build has one, and else REDTUNE_PROGRAM.
+# folder. The program is what redtune_find_program finds.
 function(redtune_target_header target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "HEADER" "REPORTS;TUNE;DEPENDS")
   if((arg_REPORTS AND arg_TUNE) OR NOT (arg_REPORTS OR arg_TUNE) OR arg_UNPARSED_ARGUMENTS)
@@ -13,12 +15,7 @@ function(redtune_target_header target)
   if(NOT arg_HEADER)
     set(arg_HEADER tuned.hpp)
   endif()
-  if(TARGET redtune)
-    set(program redtune)
-  else()
-    find_program(REDTUNE_PROGRAM redtune REQUIRED)
-    set(program ${REDTUNE_PROGRAM})
-  endif()
+  redtune_find_program(program builder)
 
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.redtune)
   set(header ${folder}/${arg_HEADER})
@@ -32,7 +29,7 @@ function(redtune_target_header target)
     set(pool "")
   endif()
   add_custom_command(OUTPUT ${header} COMMAND ${program} ${arguments}
-                     DEPENDS ${program} ${arg_REPORTS} ${arg_DEPENDS}
+                     DEPENDS ${builder} ${program} ${arg_REPORTS} ${arg_DEPENDS}
                      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} ${pool} VERBATIM)
 
   string(MAKE_C_IDENTIFIER ${target}_${arg_HEADER} step)

@@ -1,7 +1,11 @@
-# Copy to .github/workflows/. The runner needs the baseline's GPU to itself, the CUDA Toolkit, and the packages
-# that scripts/run installs. ci/baseline.json is made once, on that runner:
+# Copy to .github/workflows/ in a CMake project that finds or fetches redtune. The runner needs the baseline's GPU
+# to itself, the CUDA Toolkit, and for a fetched redtune the packages that its scripts/packages installs.
+# ci/baseline.json is made once, on that runner, from a suite or a --kernel of your own in place of the default:
 #
-#   redtune tune --suite default -o ci/baseline.json && redtune gate ci/baseline.json --update
+#   mkdir -p ci
+#   build/redtune tune --suite default -o build/tuned.json
+#   build/redtune report build/tuned.json --baseline -o ci/baseline.json
+#   build/redtune gate ci/baseline.json --update
 name: performance gate
 
 on: pull_request
@@ -23,8 +27,8 @@ jobs:
           path: base
       - name: Build
         run: cmake -B build && cmake --build build --parallel 4 --target redtune
-      # The old side is base's kernels, and base's copies of your own operators and kernels.
-      # Without --against, the baseline's stored times are used, which also shows what a new driver or toolkit does.
+      # The old side is base's copies of your own operators and kernels. If the baseline has none, or without
+      # --against, its stored times are used, which also shows what a new redtune, driver or toolkit does.
       - name: Gate
         run: build/redtune gate ci/baseline.json --against base --markdown gate.md --junit gate.xml
       - name: Show the table on the run's page

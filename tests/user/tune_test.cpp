@@ -2,8 +2,12 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/catalog.hpp"
+#include "runtime/errors.hpp"
 #include "tests/user/support.hpp"
+#include "tuner/gate/edge_sizes.hpp"
 #include "tuner/gate/live.hpp"
+#include "tuner/gate/render.hpp"
+#include "tuner/gate/update.hpp"
 #include "tuner/output/header.hpp"
 #include "tuner/output/page/page.hpp"
 #include "tuner/report/describe.hpp"
@@ -87,17 +91,52 @@ TEST(OwnTune, ACompileErrorIsBadInput) {
   EXPECT_THAT(complaint_of([&] { tune(gpu); }), HasSubstr("does not compile:\nk.cu(3)"));
 }
 
+namespace gate = tuner::gate;
+
+gate::GpuSetup gate_on(double winner_us, const std::function<std::string()>& check) {
+  const auto open = [winner_us](const Settings&) {
+    auto gpu = std::make_unique<FormulaGpu>();
+    gpu->winner_us = winner_us;
+    return gpu;
+  };
+  return {.open = open, .check_edge_sizes = [check](const auto&, const auto&) { return check(); }};
+}
+
 TEST(OwnTune, TheGateSeesTheKernelSlowDown) {
-  const auto decision = [baseline = tuner::gate::Baseline{"", tune()}](double winner_us) {
-    const auto open = [&](const Settings&) {
-      auto gpu = std::make_unique<FormulaGpu>();
-      gpu->winner_us = winner_us;
-      return gpu;
-    };
-    return tuner::gate::exit_status(tuner::gate::measure_and_compare(baseline, {open, {}}, {}));
+  const auto decision = [baseline = gate::Baseline{"", tune()}](double winner_us) {
+    return gate::exit_status(gate::measure_and_compare(baseline, gate_on(winner_us, [] { return ""; }), {}));
   };
   EXPECT_EQ(decision(50), 0);
   EXPECT_EQ(decision(60), 1);
+}
+
+TEST(OwnTune, TheGateFailsAFasterWinnerThatIsWrongAtAnotherSize) {
+  const gate::Baseline baseline{"", tune()};
+  const gate::GpuSetup setup = gate_on(45, [] { return "block_sum is wrong.\n  smallest input  n = 5\n"; });
+  const gate::Findings findings = gate::measure_and_compare(baseline, setup, {});
+  EXPECT_EQ(gate::exit_status(findings), 1);
+  EXPECT_EQ(findings.workloads[1].judgement.decision, gate::Decision::same);
+  EXPECT_THAT(gate::render_table(findings), HasSubstr("\nblock_sum is wrong.\n  smallest input  n = 5\n"));
+  for (const auto render : {gate::render_markdown, gate::render_junit, gate::render_json})
+    EXPECT_THAT(render(findings), HasSubstr("n = 5"));
+  EXPECT_FALSE(gate::update_baseline(baseline, setup, {}, "").report);
+  EXPECT_TRUE(gate::update_baseline(baseline, gate_on(45, [] { return ""; }), {}, "").report);
+}
+
+TEST(OwnTune, TheGateDoesNotPassAWinnerThatItCannotCheck) {
+  const gate::Baseline baseline{"", tune()};
+  const auto lost = []() -> std::string { throw CannotMeasure("the GPU is lost"); };
+  EXPECT_EQ(gate::exit_status(gate::measure_and_compare(baseline, gate_on(50, lost), {})), 3);
+  EXPECT_EQ(gate::exit_status(gate::measure_and_compare(baseline, gate_on(60, lost), {})), 1);
+  EXPECT_FALSE(gate::update_baseline(baseline, gate_on(50, lost), {}, "").report);
+}
+
+TEST(OwnTune, TheGatesCheckLaunchesTheWinnerOnSmallInputs) {
+  struct Faulting final : Prober {
+    Observation probe(const Probe&) override { throw DeviceLost(Status::faulted, {}, "an illegal address"); }
+  } prober;
+  EXPECT_THAT(gate::flaw_at_edge_sizes(prober, tune().workloads[0], sm_90),
+              testing::AllOf(HasSubstr("block_sum is wrong"), HasSubstr("<<<1, 256, 1024>>> with ITEMS=4")));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "tuner/base/values.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/report_defaults.hpp"
+#include "tuner/gate/edge_sizes.hpp"
 #include "tuner/gate/live.hpp"
 #include "tuner/gate/old_tree.hpp"
 #include "tuner/gate/render.hpp"
@@ -20,6 +21,7 @@
 #include "tuner/storage/files.hpp"
 #include "tuner/storage/outputs.hpp"
 #include "tuner/storage/report_json.hpp"
+#include "tuner/worker/session.hpp"
 #include "tuner/worker/supervisor.hpp"
 
 namespace redtune::cli {
@@ -130,8 +132,13 @@ class Gate {
       settings.kernel_dirs.push_back(
           gate::find_kernel_tree(*against_).value_or(settings.kernel_dirs.front()));
     }
+    const auto check_edge_sizes = [settings](const tuner::WorkloadResult& result,
+                                             const DeviceLimits& device) {
+      tuner::worker::Session session(settings, {});
+      return gate::flaw_at_edge_sizes(session, result, device);
+    };
     return {[](const harness::Settings& chosen) { return tuner::open_worker(chosen); }, settings,
-            against_.value_or("")};
+            against_.value_or(""), check_edge_sizes};
   }
 
   [[nodiscard]] int present(const gate::Findings& findings) const {

@@ -40,8 +40,9 @@ struct Judgement {
   std::string cause;                       // Empty for a pass.
   bool settled = true;                     // Whether more samples would be wasted.
   std::optional<Change> change;
-  double margin_us = 0;    // Half of the change's 95% interval.
-  bool disturbed = false;  // The new times are, which is why there is no decision.
+  double margin_us = 0;              // Half of the change's 95% interval.
+  bool disturbed = false;            // The new times are, which is why there is no decision.
+  std::vector<std::string> details;  // Lines that explain the cause.
 };
 
 Judgement judge(const Evidence& evidence, const Rules& rules);

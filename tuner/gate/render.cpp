@@ -81,6 +81,7 @@ Sheet summarise(const Findings& findings) {
     if (obstacle || judgement.cause.empty()) continue;
     sheet.notes.push_back(
         fmt::format("{}: {}: {}", finding.name, label_of(judgement.decision), judgement.cause));
+    std::ranges::copy(judgement.details, std::back_inserter(sheet.notes));
   }
   std::ranges::copy(findings.notes, std::back_inserter(sheet.notes));
   sheet.notes.push_back(obstacle ? *obstacle : tally(findings));
@@ -95,12 +96,13 @@ std::string junit_case(const Finding& finding) {
   const std::string times =
       judgement.change ? fmt::format("{} µs before, {} µs now: {} {}", row[1], row[2], row[3], row[4]) : "";
   if (judgement.decision != Decision::same && judgement.decision != Decision::faster) {
+    std::string more = times.empty() ? "" : "\n" + times;
+    for (const std::string& line : judgement.details) more += "\n" + escape_xml(line);
     // Not <skipped>, which CI servers show as a pass. GitLab shows the element's text, not its message.
-    text +=
-        fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}: {2}{4}</{0}>\n",
-                    judgement.decision == Decision::unjudged ? "error" : "failure",
-                    decision_names.at(static_cast<size_t>(judgement.decision)), escape_xml(judgement.cause),
-                    escape_xml(label_of(judgement.decision)), times.empty() ? "" : "\n" + times);
+    text += fmt::format("      <{0} type=\"{1}\" message=\"{2}\">{3}: {2}{4}</{0}>\n",
+                        judgement.decision == Decision::unjudged ? "error" : "failure",
+                        decision_names.at(static_cast<size_t>(judgement.decision)),
+                        escape_xml(judgement.cause), escape_xml(label_of(judgement.decision)), more);
   }
   if (!times.empty()) text += fmt::format("      <system-out>{}</system-out>\n", times);
   return text + "    </testcase>\n";
@@ -131,6 +133,7 @@ std::string render_json(const Findings& findings) {
     ordered_json entry = {{"name", name},
                           {"verdict", decision_names.at(static_cast<size_t>(judgement.decision))},
                           {"cause", judgement.cause}};
+    if (!judgement.details.empty()) entry["details"] = judgement.details;
     if (judgement.change) {
       entry["before_us"] = judgement.change->before_us;
       entry["change_us"] = judgement.change->by_us;

@@ -1,6 +1,7 @@
 #include "tuner/gate/session.hpp"
 
 #include <algorithm>
+#include <sstream>
 #include <utility>
 
 #include <fmt/core.h>
@@ -76,6 +77,31 @@ void Session::run(const Schedule& schedule, const Take& take) {
       finding.judgement = {.cause = "a slow-down could not be timed again on a quiet GPU"};
   }
   doubt_slowdowns(findings_);
+  for (Job& job : jobs_) check_edge_sizes(job);
+}
+
+// A baseline's size is often a multiple of every tile, where a kernel without its tail loop is right, and
+// faster. The check comes after the timing, so that its faults and its load cannot touch a sample.
+void Session::check_edge_sizes(Job& job) {
+  const WorkloadResult& stored = baseline_.report.workloads[job.index];
+  Judgement& judgement = findings_.workloads[job.index].judgement;
+  if (!stored.workload.kernel || !job.audited || judgement.decision == Decision::wrong) return;
+  const auto cannot_check = [&](const std::exception& error) {
+    if (judgement.decision != Decision::slower)
+      judgement = {.cause = fmt::format("the winner cannot be checked on other sizes: {}", error.what())};
+  };
+  try {
+    const std::string flaw = setup_.check_edge_sizes(stored, machine_.device.limits);
+    if (flaw.empty()) return;
+    judgement = {.decision = Decision::wrong, .cause = "the winner fails the check on other sizes"};
+    std::istringstream lines(flaw);
+    for (std::string line; std::getline(lines, line);) judgement.details.push_back(line);
+  } catch (const InputError& error) {
+    cannot_check(error);
+  } catch (const CannotMeasure& error) {
+    cannot_check(error);
+  }
+  job.failed_check = true;
 }
 
 std::vector<Job*> Session::open_jobs() {

@@ -13,6 +13,8 @@ struct GpuSetup {
   std::function<std::unique_ptr<harness::Measurer>(const harness::Settings&)> open;
   harness::Settings settings;
   std::string old_tree;  // As the user named it.
+  // For the winner of a user's kernel; see flaw_at_edge_sizes.
+  std::function<std::string(const WorkloadResult&, const DeviceLimits&)> check_edge_sizes;
 
   // A second kernel folder holds the old kernels, and the baseline's times are not used.
   [[nodiscard]] bool is_paired() const { return settings.kernel_dirs.size() > 1; }
@@ -27,6 +29,7 @@ struct Job {
   bool audited = false;
   bool has_hung = false;
   bool done = false;
+  bool failed_check = false;  // It is wrong at another size, or could not be checked there.
 };
 
 // How long the winner and its control are sampled in each process.
@@ -46,7 +49,7 @@ class Session {
   Session(const Baseline& baseline, const GpuSetup& setup, Findings& findings);
 
   // If the GPU is absent, lost, disturbed or another, the findings whose jobs are not done get that as their
-  // cause.
+  // cause. Last, each user's kernel that ran is checked on other sizes.
   void run(const Schedule& schedule, const Take& take);
 
   std::vector<Job>& jobs() { return jobs_; }
@@ -68,6 +71,7 @@ class Session {
   bool run_process(double sampling_us, u32 max_disturbed, const Take& take);  // Whether to go on.
   std::optional<Sampled> sample(harness::Measurer& measurer, Job& job, double sampling_us);
   void accept(const Sampled& sampled, const Take& take);
+  void check_edge_sizes(Job& job);
 
   const Baseline& baseline_;
   const GpuSetup& setup_;

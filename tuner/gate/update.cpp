@@ -83,7 +83,8 @@ Update update_baseline(const Baseline& baseline, const GpuSetup& setup, const To
     if (!job.done && judgement.change) judgement = {.cause = "too few processes gave a time"};
   }
   note_differences(baseline.report.environment, session.environment(), findings);
-  findings.accepted = complete != 0 && complete == report.workloads.size();
+  findings.accepted = complete != 0 && complete == report.workloads.size() &&
+                      std::ranges::none_of(session.jobs(), &Job::failed_check);
   if (!findings.accepted) {
     findings.notes.push_back(baseline.file + " is not updated.");
     return {findings, std::nullopt};

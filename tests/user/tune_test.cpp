@@ -12,6 +12,7 @@
 #include "tuner/output/page/page.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/run/run.hpp"
+#include "tuner/search/replay.hpp"
 #include "tuner/storage/report_json.hpp"
 
 namespace redtune::test {
@@ -52,13 +53,16 @@ struct FormulaGpu final : Measurer {
   bool compiles = true;
 };
 
-tuner::Report tune(FormulaGpu gpu = {}, std::vector<tuner::Request> requests = {}) {
-  requests.push_back(
-      tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "1Mi"}}));
-  const tuner::Job job{requests, {.variants = {Variant::tagged}}};
+tuner::Report run_on(Measurer& gpu, const tuner::Job& job) {
   Measurer* gpus[] = {&gpu};
   tuner::Progress progress(stderr);
   return tuner::run_job(job, gpus, tuner::Budget(), progress).report;
+}
+
+tuner::Report tune(FormulaGpu gpu = {}, std::vector<tuner::Request> requests = {}) {
+  requests.push_back(
+      tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "1Mi"}}));
+  return run_on(gpu, {requests, {.variants = {Variant::tagged}}});
 }
 
 TEST(OwnTune, TheFastestRightConfigWinsBesideTheBuiltInOne) {
@@ -83,6 +87,27 @@ TEST(OwnTune, TheHeaderHasTheLaunch) {
               testing::AllOf(HasSubstr("struct block_sum_launch :"), HasSubstr("dim3 grid{1024, 1, 1};"),
                              HasSubstr("shared_bytes = 1024;"), HasSubstr("ITEMS_value = 4;"),
                              HasSubstr("struct Configs")));
+}
+
+TEST(OwnTune, AReplayFindsTheRecordedSpaceAndWinner) {
+  FormulaGpu gpu;
+  const tuner::Report recording = run_on(
+      gpu,
+      {{tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "1Mi"}})},
+       {.variants = {Variant::tagged}, .blocks = {{96}, {256}, {512}}, .shared_bytes = {0, 1536}}});
+  const auto configs_of = [](const tuner::WorkloadResult& result) {
+    std::vector<std::string> configs = {tuner::describe(result.best.value().config)};
+    for (const tuner::CandidateResult& candidate : result.candidates)
+      configs.push_back(tuner::describe(candidate.config) + " " +
+                        std::string(tuner::name_of(candidate.verdict)));
+    return configs;
+  };
+  const tuner::Report replayed = run_on(
+      *tuner::open_replay(recording), {tuner::recorded_requests(recording), {.variants = {Variant::tagged}}});
+  ASSERT_EQ(replayed.workloads.size(), 2U);
+  EXPECT_THAT(configs_of(replayed.workloads[0]),
+              testing::UnorderedElementsAreArray(configs_of(recording.workloads[0])));
+  EXPECT_EQ(replayed.workloads[0].best.value().timing.time_us, 50);
 }
 
 TEST(OwnTune, ACompileErrorIsBadInput) {

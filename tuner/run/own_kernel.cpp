@@ -16,7 +16,7 @@ harness::Workload without_kernel(harness::Workload workload) {
 Axes kernel_axes(const Axes& from_spec, const Axes& given) {
   return {.blocks = given.blocks.empty() ? from_spec.blocks : given.blocks,
           .grids = given.grids.empty() ? from_spec.grids : given.grids,
-          .shared_bytes = given.shared_bytes};
+          .shared_bytes = given.shared_bytes.empty() ? from_spec.shared_bytes : given.shared_bytes};
 }
 
 std::vector<WorkloadResult> tune_beside_built_ins(const Bench& bench, const Job& job, const Request& request,

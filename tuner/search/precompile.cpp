@@ -27,7 +27,7 @@ pid_t start(std::vector<std::string>& words) {
 
 }  // namespace
 
-void use_compile_command() { has_compile_command = true; }
+void use_compile_command(bool use) { has_compile_command = use; }
 
 void precompile(const harness::KernelSpec& spec, const std::set<std::string>& definitions, u32 architecture,
                 double limit_s) {

@@ -15,6 +15,6 @@ void precompile(const harness::KernelSpec& spec, const std::set<std::string>& de
                 double limit_s);
 
 // Says that this program has the command `compile SPEC ARCHITECTURE DEFINITIONS...`.
-void use_compile_command();
+void use_compile_command(bool use = true);
 
 }  // namespace redtune::tuner

@@ -3,10 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "harness/catalog.hpp"
+#include "harness/user/kernel_plan.hpp"
 #include "runtime/errors.hpp"
+#include "tuner/report/describe.hpp"
+#include "tuner/search/precompile.hpp"
 #include "tuner/search/space.hpp"
 
 namespace redtune::tuner {
@@ -49,6 +54,24 @@ Outcome played(const CandidateResult& candidate, u32 samples) {
     case Verdict::hung: return {Status::hung, candidate.reason};
     default: return missing();
   }
+}
+
+// The blocks, grids and Ns whose product the recorded configs of a user's kernel are.
+Axes recorded_kernel_axes(const WorkloadResult& result, const DeviceLimits& device) {
+  Axes axes;
+  std::set<std::string> seen;
+  for (const CandidateResult& candidate : result.candidates) {
+    harness::Candidate config = candidate.config;
+    u32 given_bytes = std::exchange(config.shared_bytes, 0);
+    const harness::KernelPlan plan =
+        harness::plan_kernel(*result.workload.kernel, config, harness::extent_of(result.workload), device);
+    // What the spec needs by itself is no value of the axis.
+    if (!plan.passes.empty() && plan.passes.front().launch.shared_bytes == given_bytes) given_bytes = 0;
+    if (seen.insert("block " + describe(config.block)).second) axes.blocks.push_back(config.block);
+    if (seen.insert("grid " + describe(config.grid)).second) axes.grids.push_back(config.grid);
+    if (seen.insert(std::to_string(given_bytes)).second) axes.shared_bytes.push_back(given_bytes);
+  }
+  return axes;
 }
 
 class Replay final : public harness::Measurer {
@@ -94,6 +117,7 @@ class Replay final : public harness::Measurer {
 
  private:
   [[nodiscard]] std::optional<size_t> signature_of(const harness::Candidate& candidate) const {
+    if (is_own(current_->workload, candidate)) return std::hash<std::string>()(describe(candidate));
     const std::optional<Config> config = harness::config_of(candidate);
     if (!config) return std::nullopt;
     const Plan plan = plan_of(*config, current_->workload, prepared_, recording_.device.limits);
@@ -132,6 +156,7 @@ std::unique_ptr<harness::Measurer> open_replay(const Report& recording) {
       volume(limits.max_grid) == 0) {
     throw InputError("the recording's device has a limit of 0, which no GPU has");
   }
+  use_compile_command(false);  // A replay launches nothing.
   return std::make_unique<Replay>(recording);
 }
 
@@ -140,13 +165,16 @@ std::vector<Request> recorded_requests(const Report& recording) {
   std::vector<Request> requests;
   requests.reserve(recording.workloads.size());
   for (const WorkloadResult& result : recording.workloads) {
-    if (!result.workload.kernel) requests.push_back({.workload = result.workload});
+    Request& request = requests.emplace_back(Request{.workload = result.workload});
+    if (result.workload.kernel) request.kernel_axes = recorded_kernel_axes(result, recording.device.limits);
   }
   return requests;
 }
 
 std::vector<Config> recorded_configs(const Report& recording, const harness::Workload& workload) {
-  const WorkloadResult* result = find_recorded(recording, workload);
+  harness::Workload built_in = workload;
+  built_in.kernel.reset();
+  const WorkloadResult* result = find_recorded(recording, built_in);
   if (result == nullptr) return {};
   std::vector<Config> configs;
   const auto add = [&](const harness::Candidate& candidate) {

@@ -14,7 +14,7 @@ std::unique_ptr<harness::Measurer> open_replay(const Report& recording);
 
 std::vector<Request> recorded_requests(const Report& recording);
 
-// The space that was recorded for the workload; empty if the workload was not.
+// The built-in configs that were recorded for the workload, or beside its kernel; empty if there are none.
 std::vector<Config> recorded_configs(const Report& recording, const harness::Workload& workload);
 
 }  // namespace redtune::tuner

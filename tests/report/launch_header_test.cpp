@@ -20,7 +20,6 @@ using harness::KernelSpec;
 using testing::contains;
 
 const Device gpu = testing::sample_device();
-constexpr u64 tuned_size = 1 << 20;
 
 KernelSpec spec_of(const std::string& kernel, KernelFinish finish = KernelFinish::relaunch) {
   return {.kernel = kernel,
@@ -32,8 +31,9 @@ KernelSpec spec_of(const std::string& kernel, KernelFinish finish = KernelFinish
 }
 
 // As the search stores it, with the first pass's parameters and Ns.
-WorkloadResult winner(const KernelSpec& spec, Grid grid = Grid::cover(), Dim3 block = {256}) {
-  WorkloadResult result = testing::sample_workload(tuned_size, 10);
+WorkloadResult winner(const KernelSpec& spec, Grid grid = Grid::cover(), Dim3 block = {256},
+                      u64 size = 1 << 20) {
+  WorkloadResult result = testing::sample_workload(size, 10);
   result.workload.kernel = spec;
   result.name = workload_name(result.workload);
   harness::Candidate& config = result.best->config = {harness::variant_name(spec), block, grid};
@@ -276,6 +276,26 @@ TEST_F(LaunchHeader, ALoopOverGridForEndsWithACountedGrid) {
     using L = tuned::k_launch;
     static_assert(L::grid_for(1 << 20) == 2000 && L::grid_for(2000) == 2 && L::grid_for(2) == 1);
     static_assert(L::plan(kernel, 1 << 20).size() == 3 && L::plan(kernel, 1 << 20)[1].grid.x == 2);
+    int main() {})"))
+      << output;
+}
+
+TEST_F(LaunchHeader, PicksBySizeAmongTheWinnersOfOneBuild) {
+  KernelSpec spec = spec_of("k", KernelFinish::host);
+  spec.constraints = {"n % block == 0"};
+  spec.tied["WIDE"] = "block > 512";
+  WorkloadResult small = winner(spec, Grid::cover(), {64}, 1024);
+  small.coverage.columns.max = 1 << 18;
+  EXPECT_TRUE(compiles({small, winner(spec, Grid::cover(), {1024}, 4096),
+                        winner(spec, Grid::blocks(9), {128}, 1 << 16), winner(spec)},
+                       R"(
+    using L = tuned::k_launch;
+    constexpr unsigned block_at(int n) { return L::plan(kernel, n)[0].block.x; }
+    static_assert(L::WIDE_value == 0 && tuned_k_launch_ITEMS == 4);
+    static_assert(block_at(256) == 64 && block_at(4096) == 64 && block_at(1 << 16) == 128 && block_at(1 << 30) == 256);
+    static_assert(L::plan(kernel, 1 << 16)[0].grid.x == 9 && L::plan(kernel, 1 << 16)[0].shared_bytes == 512);
+    static_assert(block_at((1 << 20) + 64) == 64 && !L::plan(kernel, 1001));
+    static_assert(tuned::k_sum_f32_4096_launch::block.x == 1024);
     int main() {})"))
       << output;
 }

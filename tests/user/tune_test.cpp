@@ -21,7 +21,7 @@ namespace {
 using namespace harness;
 
 // ITEMS=8 is the fastest but wrong, which only the audit sees; then comes ITEMS=4 with 256 threads.
-struct FormulaGpu final : Measurer {
+struct FormulaGpu : Measurer {
   Machine machine() override {
     return {{.name = "Formula", .limits = sm_90, .clock_khz = 1'000'000, .peak_gb_per_s = 3000},
             "",
@@ -108,6 +108,63 @@ TEST(OwnTune, AReplayFindsTheRecordedSpaceAndWinner) {
   EXPECT_THAT(configs_of(replayed.workloads[0]),
               testing::UnorderedElementsAreArray(configs_of(recording.workloads[0])));
   EXPECT_EQ(replayed.workloads[0].best.value().timing.time_us, 50);
+}
+
+// Small inputs like 64 threads and large ones 512. ITEMS=1 is the fastest on the very smallest, ITEMS=8 is
+// the fastest elsewhere but wrong, and next comes ITEMS=16.
+struct SizedGpu final : FormulaGpu {
+  Prepared prepare(const Workload& workload, const std::vector<std::string>& variants) override {
+    size = workload.shape.back();
+    return FormulaGpu::prepare(workload, variants);
+  }
+
+  std::vector<Outcome> measure(const Batch& batch) override {
+    std::vector<Outcome> outcomes = FormulaGpu::measure(batch);
+    for (size_t i = 0; i < outcomes.size(); ++i) {
+      const Candidate& config = batch.subjects[i].candidate;
+      if (config.parameters.empty()) continue;
+      const std::map<std::string, double> times_us = {{"ITEMS=1", size < 2000 ? 30 : 90},
+                                                      {"ITEMS=2", 80},
+                                                      {"ITEMS=4", 60},
+                                                      {"ITEMS=8", 40},
+                                                      {"ITEMS=16", 50}};
+      const bool liked = config.block.x == (size < 20000 ? 64 : 512);
+      std::ranges::fill(outcomes[i].samples_us, times_us.at(config.parameters) + (liked ? 0 : 20));
+    }
+    return outcomes;
+  }
+
+  u64 size = 0;
+};
+
+tuner::Report tune_range(const std::string& constraint) {
+  tuner::Request request =
+      tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "256Ki"}});
+  request.range = {0, {1024, 1 << 18}};
+  request.workload.kernel.value().constraints.push_back(constraint);
+  SizedGpu gpu;
+  return run_on(gpu, {{request}, {.variants = {Variant::tagged}}});
+}
+
+TEST(OwnTune, ARangeHasOneBuildAndTheBestLaunchForEachSize) {
+  const tuner::Report report = tune_range("1");
+  u64 covered = 1023;
+  for (const tuner::WorkloadResult& result : report.workloads) {
+    if (!result.workload.kernel) continue;
+    EXPECT_EQ(result.best.value().config.parameters, "ITEMS=16");
+    EXPECT_EQ(result.best.value().config.block.x, result.workload.shape[0] < 20000 ? 64U : 512U);
+    EXPECT_LE(result.coverage.columns.min, covered + 1);
+    covered = result.coverage.columns.max;
+  }
+  EXPECT_EQ(covered, 1U << 18);
+  EXPECT_EQ(report.workloads.back().best.value().config.variant, "tagged");
+  EXPECT_THAT(tuner::render_header({&report, 1}, "tuned"),
+              HasSubstr("#define tuned_block_sum_launch_ITEMS 16\n"));
+}
+
+TEST(OwnTune, ARangePrefersABuildThatTakesEverySize) {
+  EXPECT_EQ(tune_range("ITEMS < 16 || n % 2 == 0 || n < 1000").workloads.at(0).best.value().config.parameters,
+            "ITEMS=4");
 }
 
 TEST(OwnTune, ACompileErrorIsBadInput) {

@@ -10,6 +10,7 @@
 #include "runtime/errors.hpp"
 #include "tuner/gate/floor_shift.hpp"
 #include "tuner/gate/subjects.hpp"
+#include "tuner/report/describe.hpp"
 #include "tuner/report/disturbance.hpp"
 
 namespace redtune::tuner::gate {
@@ -86,13 +87,19 @@ void Session::check_edge_sizes(Job& job) {
   const WorkloadResult& stored = baseline_.report.workloads[job.index];
   Judgement& judgement = findings_.workloads[job.index].judgement;
   if (!stored.workload.kernel || !job.audited || judgement.decision == Decision::wrong) return;
+  // A range has one winner at many sizes.
+  const std::pair checked(stored.workload.kernel->file, describe(stored.best.value().config));
+  if (passed_check_.contains(checked)) return;
   const auto cannot_check = [&](const std::exception& error) {
     if (judgement.decision != Decision::slower)
       judgement = {.cause = fmt::format("the winner cannot be checked on other sizes: {}", error.what())};
   };
   try {
     const std::string flaw = setup_.check_edge_sizes(stored, machine_.device.limits);
-    if (flaw.empty()) return;
+    if (flaw.empty()) {
+      passed_check_.insert(checked);
+      return;
+    }
     judgement = {.decision = Decision::wrong, .cause = "the winner fails the check on other sizes"};
     std::istringstream lines(flaw);
     for (std::string line; std::getline(lines, line);) judgement.details.push_back(line);

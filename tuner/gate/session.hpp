@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 
 #include "tuner/gate/baseline.hpp"
 
@@ -80,6 +81,7 @@ class Session {
   harness::Machine machine_;
   Environment environment_;
   u32 disturbed_processes_ = 0;
+  std::set<std::pair<std::string, std::string>> passed_check_;  // Specs and configs.
 };
 
 }  // namespace redtune::tuner::gate

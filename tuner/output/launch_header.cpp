@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <tuple>
 
 #include "harness/user/kernel_plan.hpp"
@@ -11,18 +12,26 @@
 #include "tuner/output/cpp_text.hpp"
 #include "tuner/output/launch_rules.hpp"
 #include "tuner/output/launch_support.hpp"
+#include "tuner/report/describe.hpp"
 
 namespace redtune::tuner {
 namespace {
 
 using harness::KernelSpec;
 
+constexpr const char* no_grid_for =
+    "\n  static unsigned grid_for(unsigned long long) = delete;  // Use plan().\n";
+
 // One winner's code, which does not yet depend on its name.
 struct WinnerCode {
-  std::string kernel;
+  const Report* report = nullptr;
+  const WorkloadResult* result = nullptr;
   std::string members;
   std::string rules;
   harness::Definitions macros;
+
+  [[nodiscard]] const KernelSpec& spec() const { return result->workload.kernel.value(); }
+  [[nodiscard]] u64 elements() const { return harness::extent_of(result->workload).elements(); }
 };
 
 // A value that is not a whole number may be a type or a name that the header cannot see, so it stays text.
@@ -56,17 +65,33 @@ bool goes_by_count(const KernelSpec& spec) {
            std::ranges::any_of(shape, [&](const char* name) { return words.contains(name); }));
 }
 
-WinnerCode code_of(const Report& report, const WorkloadResult& result) {
-  const KernelSpec& spec = result.workload.kernel.value();
-  const Winner& best = result.best.value();
-  harness::check_expressions(spec);
-  const harness::KernelPlan plan =
-      harness::plan_kernel(spec, best.config, harness::extent_of(result.workload), report.device.limits);
+harness::KernelPlan plan_on(const WinnerCode& winner, const harness::Workload& workload) {
+  return harness::plan_kernel(winner.spec(), winner.result->best.value().config, harness::extent_of(workload),
+                              winner.report->device.limits);
+}
+
+LaunchChoice choice_of(const WinnerCode& winner) {
+  const harness::KernelPlan plan = plan_on(winner, winner.result->workload);
   if (!plan.refusal.empty()) throw InputError(plan.refusal);
-  const harness::Pass& pass = plan.passes.front();
+  const auto& [rows, columns] = winner.result->coverage;
+  return {winner.result->best.value().config.grid, plan.passes.front(), rows.max * columns.max};
+}
+
+void add_parameters(WinnerCode& code, const harness::Pass& pass) {
+  for (const auto& [name, value] : harness::parse_definitions(pass.definitions)) {
+    code.members += parameter_line(name, value, pass.variables);
+    if (is_number_or_name(value)) code.macros[name] = value;
+  }
+}
+
+WinnerCode code_of(const Report& report, const WorkloadResult& result) {
+  WinnerCode code{&report, &result};
+  const Winner& best = result.best.value();
+  harness::check_expressions(code.spec());
+  const LaunchChoice choice = choice_of(code);
+  const harness::Pass& pass = choice.tuned;
   const auto [grid, block] = std::pair(pass.launch.grid, pass.launch.block);
-  WinnerCode code{.kernel = spec.kernel,
-                  .rules = launch_rules(spec, best.config.grid, pass, report.device.limits)};
+  code.rules = launch_rules(code.spec(), {&choice, 1}, report.device.limits);
   code.members = fmt::format(
       "  static constexpr const char* gpu = {};\n"
       "  static constexpr const char* workload = {};\n"
@@ -78,23 +103,55 @@ WinnerCode code_of(const Report& report, const WorkloadResult& result) {
       "  static constexpr unsigned long long elements_per_block = {};\n",
       string_literal(report.device.name), string_literal(result.name), best.timing.time_us, grid.x, grid.y,
       grid.z, block.x, block.y, block.z, pass.launch.shared_bytes, pass.variables.at("elements_per_block"));
-  for (const auto& [name, value] : harness::parse_definitions(pass.definitions)) {
-    code.members += parameter_line(name, value, pass.variables);
-    if (is_number_or_name(value)) code.macros[name] = value;
+  add_parameters(code, pass);
+  if (!goes_by_count(code.spec())) code.members += no_grid_for;
+  return code;
+}
+
+bool are_alike(const LaunchChoice& a, const LaunchChoice& b) {
+  const auto key = [](const LaunchChoice& choice) {
+    return std::tuple(describe(choice.grid), describe(choice.tuned.launch.block),
+                      choice.tuned.launch.shared_bytes);
+  };
+  return key(a) == key(b);
+}
+
+// One struct for all the sizes. A program has one build of its kernel, so it has the parameters of the
+// largest size's winner, and leaves out the winners that need others.
+std::optional<WinnerCode> code_for_any_size(const std::map<std::string, WinnerCode>& shapes) {
+  std::vector<const WinnerCode*> winners;
+  winners.reserve(shapes.size());
+  for (const auto& [shape, code] : shapes) winners.push_back(&code);
+  std::ranges::stable_sort(winners, {}, &WinnerCode::elements);
+  const WinnerCode& largest = *winners.back();
+  const auto is_another_kernel = [&](const WinnerCode* winner) { return winner->spec() != largest.spec(); };
+  if (winners.size() == 1 || std::ranges::any_of(winners, is_another_kernel)) return std::nullopt;
+  const harness::Pass compiled = choice_of(largest).tuned;
+  std::vector<LaunchChoice> choices;
+  for (const WinnerCode* winner : winners) {
+    const harness::KernelPlan at_largest = plan_on(*winner, largest.result->workload);
+    if (at_largest.passes.empty() || at_largest.passes.front().definitions != compiled.definitions) continue;
+    LaunchChoice choice = choice_of(*winner);
+    if (!choices.empty() && are_alike(choices.back(), choice)) choices.pop_back();
+    // A size that was tuned keeps its own winner.
+    if (!choices.empty())
+      choices.back().most_elements = std::min(choices.back().most_elements, winner->elements() - 1);
+    choices.push_back(std::move(choice));
   }
-  if (!goes_by_count(spec)) {
-    code.members +=
-        "\n  static unsigned grid_for(unsigned long long) = delete;  // Use plan(kernel, rows, columns).\n";
-  }
+  WinnerCode code{.rules = launch_rules(largest.spec(), choices, largest.report->device.limits)};
+  code.members =
+      fmt::format("  static constexpr const char* gpu = {};\n", string_literal(largest.report->device.name));
+  add_parameters(code, compiled);
+  code.members += no_grid_for;
   return code;
 }
 
 // Of two winners for the same, the first in order of text stays, so that the reports' order cannot matter.
 void keep_one(WinnerCode& kept, WinnerCode other) {
-  if (!kept.members.empty() && kept.kernel != other.kernel) {
+  if (!kept.members.empty() && kept.spec().kernel != other.spec().kernel) {
     throw InputError(
         fmt::format("{} and {} would get one name; write a header for each, with its own --namespace",
-                    in_quotes(kept.kernel), in_quotes(other.kernel)));
+                    in_quotes(kept.spec().kernel), in_quotes(other.spec().kernel)));
   }
   if (kept.members.empty() || std::tie(other.members, other.rules) < std::tie(kept.members, kept.rules))
     kept = std::move(other);
@@ -118,19 +175,21 @@ LaunchCode launch_code(std::span<const Report> reports, const std::string& name_
   std::string rules;
   std::string structs;
   std::string macros;
+  const auto add = [&](const std::string& words, const WinnerCode& code) {
+    const std::string name = as_identifier(words + " launch");
+    rules += fmt::format("\nstruct {}_rules {{\n{}}};\n", name, code.rules);
+    structs += fmt::format("struct {0} : launch_detail::Launch<launch_detail::{0}_rules> {{\n{1}}};\n\n",
+                           name, code.members);
+    for (const auto& [parameter, value] : code.macros)
+      macros += fmt::format("#define {} {}\n",
+                            as_identifier(fmt::format("{} {} {}", name_space, name, parameter)), value);
+  };
   for (const auto& [kernel, gpus] : kernels) {
     for (const auto& [gpu, shapes] : gpus) {
-      for (const auto& [shape, code] : shapes) {
-        const std::string name = as_identifier(fmt::format(
-            "{} {} {} launch", kernel, gpus.size() > 1 ? gpu : "", shapes.size() > 1 ? shape : ""));
-        rules += fmt::format("\nstruct {}_rules {{\n{}}};\n", name, code.rules);
-        structs += fmt::format("struct {0} : launch_detail::Launch<launch_detail::{0}_rules> {{\n{1}}};\n\n",
-                               name, code.members);
-        for (const auto& [parameter, value] : code.macros) {
-          macros += fmt::format("#define {} {}\n",
-                                as_identifier(fmt::format("{} {} {}", name_space, name, parameter)), value);
-        }
-      }
+      const std::string words = gpus.size() > 1 ? fmt::format("{} {}", kernel, gpu) : kernel;
+      for (const auto& [shape, code] : shapes)
+        add(shapes.size() > 1 ? fmt::format("{} {}", words, shape) : words, code);
+      if (const std::optional<WinnerCode> code = code_for_any_size(shapes)) add(words, *code);
     }
   }
   return {fmt::format("namespace launch_detail {{\n{}{}\n}}  // namespace launch_detail\n\n{}",

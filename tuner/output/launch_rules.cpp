@@ -26,20 +26,19 @@ class PassWriter {
   PassWriter(const KernelSpec& spec, const harness::Pass& tuned, const DeviceLimits& device)
       : spec_(spec), tuned_(tuned), device_(device) {}
 
-  std::string write(bool counted) {
+  std::string write(Grid grid) {
+    const Dim3 block = tuned_.launch.block;
+    line(fmt::format("pass.block = dim3{{{}, {}, {}}}", block.x, block.y, block.z));
     name_sizes_and_constants();
     tie_parameters();
-    write_grid(counted);
+    write_grid(grid_count(grid, device_));
     tie_parameters();
     for (const std::string& constraint : spec_.constraints) {
       line(fmt::format("checks.require(checks.value({}) != 0,\n                   {})", code_of(constraint),
                        string_literal("breaks the constraint " + constraint)));
     }
-    line(fmt::format("const long long needed = {}", at_least(0, "shared_bytes", spec_.shared_bytes)));
-    line(fmt::format(
-        "pass.shared_bytes = checks.at_most({}u, needed > shared_bytes ? needed : shared_bytes,\n"
-        "                                       \"it needs more shared memory than the GPU allows\")",
-        device_.max_block_shared_bytes));
+    line(fmt::format("pass.shared_bytes = shared_bytes_of(checks, {}, {}u, {}u)", code_of(spec_.shared_bytes),
+                     tuned_.launch.shared_bytes, device_.max_block_shared_bytes));
     for (size_t i = 0; i < spec_.arguments.size(); ++i) {
       if (harness::role_of(spec_.arguments[i]) == harness::Role::value)
         line(fmt::format("pass.arguments[{}] = checks.value({})", i, code_of(spec_.arguments[i])));
@@ -48,7 +47,7 @@ class PassWriter {
   }
 
  private:
-  void line(const std::string& statement) { text_ += "    " + statement + ";\n"; }
+  void line(const std::string& statement) { text_ += "      " + statement + ";\n"; }
 
   void name_sizes_and_constants() {
     for (const std::string name : {"n", "rows", "columns", "pitch"}) names_[name] = number("pass." + name);
@@ -74,15 +73,15 @@ class PassWriter {
     }
   }
 
-  void write_grid(bool counted) {
+  void write_grid(u64 count) {
     const bool flat = spec_.rows_per_block.empty();
-    line("pass.elements_per_block = " + at_least(1, "elements_per_block", spec_.elements_per_block));
+    line("pass.elements_per_block = " + positive("elements_per_block", spec_.elements_per_block));
     std::string x = fmt::format("blocks_to_cover(pass.{}, pass.elements_per_block)", flat ? "n" : "columns");
     std::string y = flat ? ""
                          : fmt::format("blocks_to_cover(pass.rows, {})",
-                                       at_least(1, "rows_per_block", spec_.rows_per_block));
-    if (std::string& side = flat ? x : y; counted)
-      side = fmt::format("counted(grid_count, {}, relaunched)", side);
+                                       positive("rows_per_block", spec_.rows_per_block));
+    if (std::string& side = flat ? x : y; count != 0)
+      side = fmt::format("counted({}, {}, relaunched)", count, side);
     line(fmt::format("pass.grid.x = grid_side(checks, {}, {}u)", x, device_.max_grid.x));
     if (!flat) line(fmt::format("pass.grid.y = grid_side(checks, {}, {}u)", y, device_.max_grid.y));
     names_["elements_per_block"] = number("pass.elements_per_block");
@@ -91,9 +90,8 @@ class PassWriter {
     names_["grid"] = code_of("grid_x * grid_y");
   }
 
-  [[nodiscard]] std::string at_least(int least, const char* key, const std::string& expression) const {
-    return fmt::format("checks.at_least({0}, {1}, \"{2} is less than {0}\")", least, code_of(expression),
-                       key);
+  [[nodiscard]] std::string positive(const char* key, const std::string& expression) const {
+    return fmt::format("checks.at_least(1, {}, \"{} is less than 1\")", code_of(expression), key);
   }
 
   [[nodiscard]] std::string code_of(const std::string& expression) const {
@@ -129,8 +127,16 @@ class PassWriter {
 
 std::string parameter_member(const std::string& name) { return as_identifier(name) + "_value"; }
 
-std::string launch_rules(const KernelSpec& spec, Grid grid, const harness::Pass& tuned,
+std::string launch_rules(const KernelSpec& spec, std::span<const LaunchChoice> choices,
                          const DeviceLimits& device) {
+  const harness::Pass& tuned = choices.back().tuned;
+  std::vector<std::string> ends;
+  std::string statements;
+  for (const LaunchChoice& choice : choices) {
+    statements += fmt::format("    if (choice == {}) {{\n{}    }}\n", ends.size(),
+                              PassWriter(spec, choice.tuned, device).write(choice.grid));
+    ends.push_back(&choice == &choices.back() ? "highest" : std::to_string(choice.most_elements));
+  }
   std::string members;
   std::string comparisons;
   for (const auto& [name, expression] : spec.tied) {
@@ -142,24 +148,24 @@ std::string launch_rules(const KernelSpec& spec, Grid grid, const harness::Pass&
         string_literal(fmt::format("the parameter {}, which is {}, differs from the {} that was compiled in",
                                    name, expression, value)));
   }
-  const Dim3 block = tuned.launch.block;
   return fmt::format(
       R"code(  static constexpr const char* kernel = {kernel};
   static constexpr unsigned argument_count = {arguments};
   static constexpr bool takes_pitch = {takes_pitch};
   static constexpr bool relaunches = {relaunches};
+  static constexpr long long most_elements[] = {{{ends}}};  // For each config.
   static constexpr long long grid_count = {grid_count};  // 0 if the grid covers the input.
   static constexpr unsigned shared_bytes = {shared_bytes};
 
   struct Pass : Extent {{
     dim3 grid{{1, 1, 1}};
-    dim3 block{{{x}, {y}, {z}}};
+    dim3 block{{1, 1, 1}};
     unsigned shared_bytes = 0;
     long long elements_per_block = 0;
     long long arguments[argument_count] = {{}};  // 0 for a pointer.
 {members}  }};
 
-  static constexpr void complete(Checks& checks, Pass& pass, [[maybe_unused]] bool relaunched) {{
+  static constexpr void complete(Checks& checks, Pass& pass, int choice, [[maybe_unused]] bool relaunched) {{
 {statements}  }}
 
   static constexpr void require_compiled_parameters({compared}) {{
@@ -168,9 +174,10 @@ std::string launch_rules(const KernelSpec& spec, Grid grid, const harness::Pass&
       fmt::arg("kernel", string_literal(spec.kernel)), fmt::arg("arguments", spec.arguments.size()),
       fmt::arg("takes_pitch", harness::takes_pitch(spec)),
       fmt::arg("relaunches", spec.finish == harness::KernelFinish::relaunch),
-      fmt::arg("grid_count", grid_count(grid, device)), fmt::arg("shared_bytes", tuned.launch.shared_bytes),
-      fmt::arg("x", block.x), fmt::arg("y", block.y), fmt::arg("z", block.z), fmt::arg("members", members),
-      fmt::arg("statements", PassWriter(spec, tuned, device).write(grid.rule != Grid::Rule::cover)),
+      fmt::arg("grid_count", grid_count(choices.back().grid, device)),
+      fmt::arg("shared_bytes", tuned.launch.shared_bytes),
+      fmt::arg("ends", fmt::to_string(fmt::join(ends, ", "))), fmt::arg("members", members),
+      fmt::arg("statements", statements),
       fmt::arg("compared", spec.tied.empty() ? "Checks&, const Pass&" : "Checks& checks, const Pass& pass"),
       fmt::arg("comparisons", comparisons));
 }

@@ -1,15 +1,24 @@
-// Translates a kernel's spec into the C++ that plans one pass of its winning config at any size.
+// Translates a kernel's spec into the C++ that plans one pass of its winning configs at any size.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "harness/user/kernel_plan.hpp"
 
 namespace redtune::tuner {
 
-// The members of the `Rules` that launch_support's templates take. `tuned` is the first pass at the size that
-// was tuned. Throws InputError for a bad expression.
-std::string launch_rules(const harness::KernelSpec& spec, Grid grid, const harness::Pass& tuned,
+// A config, and the sizes for which it is tried first.
+struct LaunchChoice {
+  Grid grid;
+  harness::Pass tuned;  // The first pass at a size that was tuned.
+  u64 most_elements = 0;
+};
+
+// The members of the `Rules` that launch_support's templates take. The choices are in order of size. The last
+// takes all larger sizes too, and has the parameters that are compiled in. Throws InputError for a bad
+// expression.
+std::string launch_rules(const harness::KernelSpec& spec, std::span<const LaunchChoice> choices,
                          const DeviceLimits& device);
 
 // What the header calls a compile-time parameter. It has a suffix, since the name itself may be a macro.

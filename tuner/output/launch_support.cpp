@@ -131,6 +131,11 @@ constexpr unsigned grid_side(Checks& checks, long long blocks, unsigned most) {
   return checks.at_most(most, blocks, "the grid is larger than the GPU allows");
 }
 
+constexpr unsigned shared_bytes_of(Checks& checks, Number needed, unsigned tuned, unsigned most) {
+  const long long bytes = checks.at_least(0, needed, "shared_bytes is negative");
+  return checks.at_most(most, bytes > tuned ? bytes : tuned, "it needs more shared memory than the GPU allows");
+}
+
 template <class Parameter>
 constexpr bool holds([[maybe_unused]] long long value) {
   if constexpr (::std::is_integral_v<Parameter>) {
@@ -187,7 +192,7 @@ class Launch {
     Checks checks;
     const Extent extent = extent_of(checks, static_cast<long long>(n));
     // A counted grid leaves no more partials than its count, so a larger input is a first pass.
-    const Pass pass = pass_on(checks, extent, Rules::relaunches && extent.n <= Rules::grid_count);
+    const Pass pass = pass_on(checks, extent, 0, Rules::relaunches && extent.n <= Rules::grid_count);
     Rules::require_compiled_parameters(checks, pass);
     checks.require(pass.shared_bytes == Rules::shared_bytes, "it needs more shared memory; use plan()");
     if (checks.refusal) launch_is_refused(Rules::kernel, checks.refusal);
@@ -195,23 +200,37 @@ class Launch {
   }
 
  private:
-  static constexpr Pass pass_on(Checks& checks, Extent extent, bool relaunched) {
+  static constexpr Pass pass_on(Checks& checks, Extent extent, int choice, bool relaunched) {
     Pass pass{extent};
-    Rules::complete(checks, pass, relaunched);
+    Rules::complete(checks, pass, choice, relaunched);
     checks.require(!relaunched || pass.grid.x == 1 || pass.grid.x < pass.n,
                    "relaunching leaves as many partials as it was given");
     return pass;
   }
 
+  // Where the config for this size refuses it, another may take it.
   template <class... Parameters, class... Sizes>
   static constexpr Plan planned(bool compiled_once, Sizes... sizes) {
     static_assert(sizeof...(Parameters) == Rules::argument_count, "this is not the kernel that was tuned");
     Checks checks;
-    Extent extent = extent_of(checks, static_cast<long long>(sizes)...);
+    const Extent extent = extent_of(checks, static_cast<long long>(sizes)...);
     checks.require(Rules::takes_pitch || extent.pitch == extent.columns, "no argument takes the pitch");
+    int first = 0;
+    while (Rules::most_elements[first] < extent.n) ++first;
+    const Plan preferred = planned_with<Parameters...>(checks, extent, first, compiled_once);
+    constexpr int choices = sizeof Rules::most_elements / sizeof(long long);
+    for (int step = 1; !preferred && step < choices; ++step) {
+      const Plan other = planned_with<Parameters...>(checks, extent, (first + step) % choices, compiled_once);
+      if (other) return other;
+    }
+    return preferred;
+  }
+
+  template <class... Parameters>
+  static constexpr Plan planned_with(Checks checks, Extent extent, int choice, bool compiled_once) {
     Plan made;
     while (!checks.refusal) {
-      const Pass pass = pass_on(checks, extent, made.count_ > 0);
+      const Pass pass = pass_on(checks, extent, choice, made.count_ > 0);
       if (compiled_once) Rules::require_compiled_parameters(checks, pass);
       int argument = 0;
       (checks.require(holds<Parameters>(pass.arguments[argument++]),

@@ -54,6 +54,7 @@ std::string summary_of(const WorkloadResult& result) {
 // One size starts over when it is searched again, which is worth it only with more time than before.
 Search search_for(const Job& job, const Request& request) {
   const Axes axes = axes_of(job, request);
+  if (request.range && request.workload.kernel) return range_beside_built_ins(job, request, axes);
   if (request.range) return range_search(request.workload, *request.range, axes);
   return [&job, &request, axes, spent_s = 0.0](const Bench& bench) mutable -> std::vector<WorkloadResult> {
     if (bench.budget.left_s() < spent_s) return {};

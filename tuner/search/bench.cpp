@@ -39,6 +39,12 @@ std::vector<Outcome> measure_pool(const Bench& bench, Space& space, const Pool& 
   return measure(bench, space, batch);
 }
 
+Space empty_space(const Bench& bench, const harness::Workload& workload) {
+  Space space = {.rules = bench.rules, .workload = workload, .name = workload_name(workload)};
+  bench.progress.step(space.name, "preparing", 0, 1);
+  return space;
+}
+
 void remove_failed(const Space& space, Pool& pool) {
   std::erase_if(pool, [&](size_t index) { return space.trials[index].verdict != Verdict::ok; });
 }
@@ -46,20 +52,24 @@ void remove_failed(const Space& space, Pool& pool) {
 }  // namespace
 
 Space open_space(const Bench& bench, const harness::Workload& workload, const Axes& axes) {
-  Space space = {.rules = bench.rules, .workload = workload, .name = workload_name(workload)};
-  bench.progress.step(space.name, "preparing", 0, 1);
-  if (workload.kernel) {
-    const std::set<std::string> definitions = add_kernel_configs(space, axes);
-    // Meanwhile the worker starts its context and makes the data.
-    auto compiled = std::async(std::launch::async, precompile, *workload.kernel, definitions,
-                               bench.rules.device.limits.architecture, bench.budget.left_s() / 2);
-    space.prepared = bench.measurer.prepare(workload, {});
-    compiled.get();
-    return space;
-  }
+  if (workload.kernel) return open_kernel_space(bench, workload, kernel_configs(*workload.kernel, axes));
+  Space space = empty_space(bench, workload);
   space.prepared =
       bench.measurer.prepare(workload, variants_needed(axes, workload, bench.rules.device.limits));
   add_configs(space, axes);
+  return space;
+}
+
+Space open_kernel_space(const Bench& bench, const harness::Workload& workload,
+                        const std::vector<harness::Candidate>& configs) {
+  Space space = empty_space(bench, workload);
+  for (const harness::Candidate& config : configs) add_kernel_config(space, config);
+  // Meanwhile the worker starts its context and makes the data.
+  auto compiled =
+      std::async(std::launch::async, precompile, workload.kernel.value(), definitions_needed(space),
+                 bench.rules.device.limits.architecture, bench.budget.left_s() / 2);
+  space.prepared = bench.measurer.prepare(workload, {});
+  compiled.get();
   return space;
 }
 

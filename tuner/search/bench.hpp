@@ -35,6 +35,10 @@ struct Bench {
 // Makes the workload the measurer's current one, and lists its configs.
 Space open_space(const Bench& bench, const harness::Workload& workload, const Axes& axes);
 
+// The same for these configs of the workload's kernel.
+Space open_kernel_space(const Bench& bench, const harness::Workload& workload,
+                        const std::vector<harness::Candidate>& configs);
+
 // A disturbed batch is retaken whole, so that its samples stay interleaved. When it cannot be, the space
 // gets a warning.
 std::vector<harness::Outcome> measure(const Bench& bench, Space& space, const harness::Batch& batch);

@@ -47,28 +47,39 @@ std::vector<Candidate> kernel_configs(const harness::KernelSpec& spec, const Axe
   return configs;
 }
 
-std::set<std::string> add_kernel_configs(Space& space, const Axes& axes) {
-  const harness::KernelSpec& spec = space.workload.kernel.value();
+harness::KernelPlan plan_on(const harness::Workload& workload, const Candidate& config,
+                            const DeviceLimits& device) {
+  return harness::plan_kernel(workload.kernel.value(), config, harness::extent_of(workload), device);
+}
+
+size_t add_kernel_config(Space& space, Candidate config) {
+  const harness::KernelPlan plan = plan_on(space.workload, config, space.rules.device.limits);
+  Trial trial{.original = space.trials.size()};
+  if (plan.refusal.empty()) {
+    config.parameters = plan.passes.front().definitions;
+    config.shared_bytes = plan.passes.front().launch.shared_bytes;
+    trial.launched_grid = plan.passes.front().launch.grid;
+    trial.launches = static_cast<u32>(plan.passes.size());
+  } else {
+    trial.verdict = Verdict::refused;
+    trial.reason = plan.refusal;
+  }
+  // The variant is a stand-in, for the rule that settles ties.
+  trial.config = {.block = config.block, .grid = config.grid, .shared_bytes = config.shared_bytes};
+  trial.own = config;
+  const auto [entry, is_new] = space.by_launches.emplace(own_signature(config), trial.original);
+  if (is_new) space.trials.push_back(std::move(trial));
+  return entry->second;
+}
+
+size_t own_signature(const Candidate& config) { return std::hash<std::string>()(describe(config)); }
+
+std::set<std::string> definitions_needed(const Space& space) {
   std::set<std::string> definitions;
-  std::set<std::string> added;
-  for (Candidate& config : kernel_configs(spec, axes)) {
-    const harness::KernelPlan plan =
-        harness::plan_kernel(spec, config, harness::extent_of(space.workload), space.rules.device.limits);
-    Trial trial{.original = space.trials.size()};
-    if (plan.refusal.empty()) {
-      config.parameters = plan.passes.front().definitions;
-      config.shared_bytes = plan.passes.front().launch.shared_bytes;
-      trial.launched_grid = plan.passes.front().launch.grid;
-      trial.launches = static_cast<u32>(plan.passes.size());
-      for (const harness::Pass& pass : plan.passes) definitions.insert(pass.definitions);
-    } else {
-      trial.verdict = Verdict::refused;
-      trial.reason = plan.refusal;
-    }
-    // The variant is a stand-in, for the rule that settles ties.
-    trial.config = {.block = config.block, .grid = config.grid, .shared_bytes = config.shared_bytes};
-    trial.own = config;
-    if (added.insert(describe(config)).second) space.trials.push_back(std::move(trial));
+  for (const Trial& trial : space.trials) {
+    for (const harness::Pass& pass :
+         plan_on(space.workload, candidate_of(trial), space.rules.device.limits).passes)
+      definitions.insert(pass.definitions);
   }
   return definitions;
 }

@@ -11,8 +11,17 @@ namespace redtune::tuner {
 // The product of the swept parameters and of the blocks, grids and Ns. Throws InputError if it is too large.
 std::vector<harness::Candidate> kernel_configs(const harness::KernelSpec& spec, const Axes& axes);
 
-// Adds them to the space. Returns what has to be compiled for them: each set of definitions.
-std::set<std::string> add_kernel_configs(Space& space, const Axes& axes);
+harness::KernelPlan plan_on(const harness::Workload& workload, const harness::Candidate& config,
+                            const DeviceLimits& device);
+
+// Like launch_signature, for a config as its trial has it.
+size_t own_signature(const harness::Candidate& config);
+
+// Returns the index of its trial, which is new unless another config came to the same.
+size_t add_kernel_config(Space& space, harness::Candidate config);
+
+// What has to be compiled for the space: each set of definitions.
+std::set<std::string> definitions_needed(const Space& space);
 
 // Throws InputError if no config ran, because none compiled or was legal.
 void check_any_ran(const Space& space);

@@ -9,6 +9,8 @@
 #include "harness/catalog.hpp"
 #include "tuner/report/describe.hpp"
 #include "tuner/search/confirm.hpp"
+#include "tuner/search/kernel_builds.hpp"
+#include "tuner/search/kernel_configs.hpp"
 #include "tuner/search/race.hpp"
 #include "tuner/search/screen.hpp"
 #include "tuner/search/stretches.hpp"
@@ -50,14 +52,15 @@ class RangeTuner {
  private:
   std::vector<WorkloadResult> tabulate() {
     const double start_s = bench_.budget.spent_s();
-    gather_nominees();
     std::vector<WorkloadResult> results;
-    if (!nominees_.empty()) {
+    for (const Nominees& nominees : gather_nominees()) {
+      take_up(nominees);
       for_each_size(bench_.part(0.55), with_sizes_between(ladder()), &RangeTuner::compare_nominees);
       for (int round = 0; round < boundary_refinements; ++round) {
         for_each_size(bench_.part(0.15), doubtful_sizes(), &RangeTuner::compare_nominees);
       }
       while (!confirm_table(results)) results.clear();
+      if (!results.empty()) break;
     }
     tabulating_s_ = bench_.budget.spent_s() - start_s;
     if (results.empty()) return {without_winner()};
@@ -156,31 +159,57 @@ class RangeTuner {
   }
 
   void nominate(const Bench& bench, double share, u64 size) {
-    Space opened = reopen(bench, size, axes_);
+    Space opened = with_history(size, open_space(bench, at(size), axes_));
     Space& space = spaces_[size] = std::move(opened);
     if (size == range_.sizes.max) check_any_legal(space);
     Pool finalists = find_finalists(bench.part(share), space);
+    if (finalists.empty() && workload_.kernel && size == range_.sizes.max) check_any_ran(space);
     finalists.resize(std::min(finalists.size(), nominees_a_size));
     finalists_[size] = std::move(finalists);
   }
 
-  void gather_nominees() {
+  // A user's kernel has a list for each build, of which the next is tried if none of one list's is right.
+  [[nodiscard]] std::vector<Nominees> gather_nominees() const {
+    if (workload_.kernel) {
+      std::vector<harness::Workload> workloads;
+      for (const u64 size : with_sizes_between(ladder())) workloads.push_back(at(size));
+      return rank_builds(spaces_, workloads, nominees_a_size);
+    }
+    Nominees all;
+    for (const auto& [size, finalists] : finalists_) {
+      for (const size_t index : finalists) all.configs.push_back(spaces_.at(size).trials[index].config);
+    }
+    if (all.configs.empty()) return {};
+    return {all};
+  }
+
+  void take_up(const Nominees& nominees) {
+    parameters_ = nominees.parameters;
     nominees_.clear();
     times_us_.clear();
     warnings_.erase(comparison_cut_short);
-    for (const auto& [size, finalists] : finalists_) {
-      for (const size_t index : finalists) {
-        const Config& config = spaces_.at(size).trials[index].config;
-        const auto place = std::ranges::lower_bound(nominees_, config, is_simpler);
-        if (place == nominees_.end() || !is_same(config, *place)) nominees_.insert(place, config);
-      }
+    for (const Config& config : nominees.configs) {
+      const auto place = std::ranges::lower_bound(nominees_, config, is_simpler);
+      if (place == nominees_.end() || !is_same(config, *place)) nominees_.insert(place, config);
     }
   }
 
-  // Trial i of the space is nominee i.
+  [[nodiscard]] harness::Candidate candidate_for(const Config& config) const {
+    return workload_.kernel ? own_candidate(*workload_.kernel, config, parameters_)
+                            : harness::candidate_of(config);
+  }
+
+  [[nodiscard]] Space open_with(const Bench& bench, u64 size, const std::vector<Config>& configs) const {
+    if (!workload_.kernel) return open_space(bench, at(size), {.configs = configs});
+    std::vector<harness::Candidate> candidates;
+    candidates.reserve(configs.size());
+    for (const Config& config : configs) candidates.push_back(candidate_for(config));
+    return open_kernel_space(bench, at(size), candidates);
+  }
+
   void compare_nominees(const Bench& bench, double share, u64 size) {
     constexpr std::array<Margin, 2> cuts = {within_reach, Margin{0.03, 0.4}};
-    Space space = open_space(bench, at(size), {.configs = nominees_});
+    Space space = open_with(bench, size, nominees_);
     Bench quick = bench.part(share);
     quick.method.exhaustive = false;
     screen(quick, space);
@@ -193,9 +222,10 @@ class RangeTuner {
     }
     auto& times_us = times_us_[size];
     for (size_t nominee = 0; nominee < nominees_.size(); ++nominee) {
-      const Trial& trial = space.trials[space.trials[nominee].original];
+      const size_t index = find_or_add(space, nominees_[nominee]);
+      const Trial& trial = space.trials[space.trials[index].original];
       if (is_failure(trial.verdict)) withdraw(nominee, space.name, trial);
-      if (is_contender(trial) && !withdrawn_.contains(nominees_[nominee]))
+      if (is_contender(trial) && !withdrawn_.contains(describe(candidate_for(nominees_[nominee]))))
         times_us[nominee] = estimate(trial.samples_us).time_us;
     }
     const auto is_about_budget = [](const std::string& warning) {
@@ -207,10 +237,10 @@ class RangeTuner {
 
   // A config that fails at one size is trusted at none.
   void withdraw(size_t nominee, const std::string& where, const Trial& trial) {
-    if (!withdrawn_.insert(nominees_[nominee]).second) return;
+    const std::string config = describe(candidate_for(nominees_[nominee]));
+    if (!withdrawn_.insert(config).second) return;
     for (auto& [size, times_us] : times_us_) times_us.erase(nominee);
-    warnings_.insert(fmt::format("{} is left out of the range: {} on {}: {}",
-                                 describe(harness::candidate_of(nominees_[nominee])), name_of(trial.verdict),
+    warnings_.insert(fmt::format("{} is left out of the range: {} on {}: {}", config, name_of(trial.verdict),
                                  where, trial.reason));
   }
 
@@ -238,7 +268,7 @@ class RangeTuner {
   }
 
   std::optional<WorkloadResult> confirm_at(const Bench& bench, u64 size, size_t nominee) {
-    Space space = reopen(bench, size, {.configs = {nominees_[nominee]}});
+    Space space = with_history(size, open_with(bench, size, {nominees_[nominee]}));
     const size_t index = find_or_add(space, nominees_[nominee]);
     const size_t original = space.trials[index].original;
     Pool pool = {original};
@@ -253,16 +283,16 @@ class RangeTuner {
     return result;
   }
 
-  // Makes the size current again, with all that the ladder learnt of it.
-  [[nodiscard]] Space reopen(const Bench& bench, u64 size, const Axes& axes) const {
-    Space fresh = open_space(bench, at(size), axes);
+  // For a size that has been opened again: all that the ladder learnt of it.
+  [[nodiscard]] Space with_history(u64 size, Space fresh) const {
     if (!spaces_.contains(size)) return fresh;
     Space space = spaces_.at(size);
     space.prepared.variants.merge(fresh.prepared.variants);
     return space;
   }
 
-  static size_t find_or_add(Space& space, const Config& config) {
+  size_t find_or_add(Space& space, const Config& config) const {
+    if (workload_.kernel) return add_kernel_config(space, candidate_for(config));
     const auto found =
         std::ranges::find_if(space.trials, [&](const Trial& trial) { return is_same(trial.config, config); });
     return found == space.trials.end() ? add_config(space, config) : found - space.trials.begin();
@@ -289,7 +319,7 @@ class RangeTuner {
 
   // The largest size, with why each config cannot win.
   WorkloadResult without_winner() {
-    Space space = reopen(bench_, range_.sizes.max, axes_);
+    Space space = with_history(range_.sizes.max, open_space(bench_, at(range_.sizes.max), axes_));
     space.warnings.merge(warnings_);
     return confirm(bench_, space, {}).value_or(WorkloadResult{});
   }
@@ -301,7 +331,8 @@ class RangeTuner {
   std::map<u64, Space> spaces_;    // Of the ladder's sizes.
   std::map<u64, Pool> finalists_;  // The best of each of those.
   std::vector<Config> nominees_;   // The simplest first, which therefore wins a draw.
-  std::set<Config, decltype(&is_simpler)> withdrawn_{is_simpler};
+  std::string parameters_;         // Of a user's kernel: those that all the nominees have.
+  std::set<std::string> withdrawn_;
   SizeTimes times_us_;
   std::map<u64, double> spent_s_;
   double tabulating_s_ = 0;  // What the last table took, once its nominees were known.

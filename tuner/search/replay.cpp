@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "harness/catalog.hpp"
-#include "harness/user/kernel_plan.hpp"
 #include "runtime/errors.hpp"
 #include "tuner/report/describe.hpp"
+#include "tuner/search/kernel_configs.hpp"
 #include "tuner/search/precompile.hpp"
 #include "tuner/search/space.hpp"
 
@@ -63,8 +63,7 @@ Axes recorded_kernel_axes(const WorkloadResult& result, const DeviceLimits& devi
   for (const CandidateResult& candidate : result.candidates) {
     harness::Candidate config = candidate.config;
     u32 given_bytes = std::exchange(config.shared_bytes, 0);
-    const harness::KernelPlan plan =
-        harness::plan_kernel(*result.workload.kernel, config, harness::extent_of(result.workload), device);
+    const harness::KernelPlan plan = plan_on(result.workload, config, device);
     // What the spec needs by itself is no value of the axis.
     if (!plan.passes.empty() && plan.passes.front().launch.shared_bytes == given_bytes) given_bytes = 0;
     if (seen.insert("block " + describe(config.block)).second) axes.blocks.push_back(config.block);
@@ -117,7 +116,7 @@ class Replay final : public harness::Measurer {
 
  private:
   [[nodiscard]] std::optional<size_t> signature_of(const harness::Candidate& candidate) const {
-    if (is_own(current_->workload, candidate)) return std::hash<std::string>()(describe(candidate));
+    if (is_own(current_->workload, candidate)) return own_signature(candidate);
     const std::optional<Config> config = harness::config_of(candidate);
     if (!config) return std::nullopt;
     const Plan plan = plan_of(*config, current_->workload, prepared_, recording_.device.limits);

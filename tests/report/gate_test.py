@@ -50,16 +50,22 @@ class Gate(ProgramTest):
     def test_an_old_checkout_without_any_timed_code_leaves_the_stored_times(self) -> None:
         self.write_faster("old times.json")
         (self.folder / "base").mkdir()
-        self.assertIn("whole old checkout", self.redtune("gate", "r.json", "--against", "base", status=2).stderr)
+        self.assertIn(
+            "whole old checkout", self.redtune("gate", "r.json", "--against", "base", status=2).stderr
+        )
         self.write("base/r.json", self.read("r.json"))
         self.assertIn("stored times are used", self.redtune("gate", "r.json", "--against", "base").stdout)
         (self.folder / "base/.git").mkdir()
-        self.assertIn("REGRESSION", self.redtune("gate", "old times.json", "--against", "base", status=1).stdout)
+        self.assertIn(
+            "REGRESSION", self.redtune("gate", "old times.json", "--against", "base", status=1).stdout
+        )
 
     def test_a_small_baseline_gives_the_same_verdicts_and_header(self) -> None:
         self.write_faster("full.json")
         self.redtune("report", "full.json", "--baseline", "-o", "small.json")
-        for full, small in zip(*(self.read(name)["workloads"] for name in ("full.json", "small.json")), strict=True):
+        for full, small in zip(
+            *(self.read(name)["workloads"] for name in ("full.json", "small.json")), strict=True
+        ):
             self.assertEqual((len(small["candidates"]), len(small["variants"]), small["peers"]), (1, 1, {}))
             self.assertEqual(sum(small["omitted"].values()), len(full["candidates"]) - 1)
         for command, status in [("gate", 1), ("header", 0)]:

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(redtune VERSION 0.1.0 LANGUAGES CXX)
 
 find_package(CUDAToolkit REQUIRED)
@@ -21,6 +21,8 @@ if(NOT REDTUNE_BUILD_PROGRAM)
   return()
 endif()
 
+redtune_require_compiler(${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION})
+
 option(REDTUNE_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(REDTUNE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
@@ -28,7 +30,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -44,7 +48,10 @@ endif()
 redtune_require_architectures("${CMAKE_CUDA_ARCHITECTURES}")
 message(STATUS "redtune: the peers are built for ${CMAKE_CUDA_ARCHITECTURES}")
 enable_language(CUDA)
-set(CMAKE_CUDA_STANDARD 17)
+# No toolkit accepts GCC 16, so nvcc has a host compiler of its own. Before CUDA 13.3 it has no C++23.
+set(CMAKE_CUDA_STANDARD 20)
+# Otherwise the linker would take that compiler's older libstdc++.
+list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
 
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")

@@ -4,3 +4,10 @@ function(redtune_require_cuda version)
     message(FATAL_ERROR "redtune needs CUDA 12.4 or later, and found ${version}")
   endif()
 endfunction()
+
+# For the program alone: the library is compiled by nvcc.
+function(redtune_require_compiler id version)
+  if(id STREQUAL "GNU" AND version VERSION_LESS 16)
+    message(FATAL_ERROR "The redtune program needs GCC 16 or later, and found ${version}")
+  endif()
+endfunction()

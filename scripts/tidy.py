@@ -8,7 +8,6 @@ import json
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -16,7 +15,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BUILD = Path("build").resolve()
-CLANG_TIDY = shutil.which("clang-tidy-22") or "clang-tidy-19"
 
 
 def build_arguments() -> Iterator[str]:
@@ -36,23 +34,19 @@ def common_flags() -> list[str]:
         flag = word + next(words) if word == "-isystem" else word.replace("-isystem=", "-isystem")
         if flag.startswith(("-I", "-isystem", "-D")):
             flags[flag.partition("=")[0] if flag.startswith("-D") else flag] = flag
-    return ["-std=c++20", *flags.values()]
+    return list(flags.values())
 
 
 def cuda_flags() -> list[str]:
     cache = (BUILD / "CMakeCache.txt").read_text()
     toolkit = Path(re.findall(r"^CUDAToolkit_BIN_DIR:\w+=(.*)$", cache, re.MULTILINE)[0]).parent
-    # Clang 19 includes this header, which CUDA 13 no longer has.
-    stand_in = BUILD / "tidy" / "texture_fetch_functions.h"
-    stand_in.parent.mkdir(exist_ok=True)
-    stand_in.touch()
     return [
         "-xcuda",
+        "-std=c++20",
         "--cuda-host-only",
         "-Wno-unknown-cuda-version",
         f"--cuda-path={toolkit}",
         f"-isystem{toolkit}/include/cccl",
-        f"-isystem{stand_in.parent}",
     ]
 
 
@@ -70,8 +64,8 @@ def main() -> int:
     flags, cuda = common_flags(), cuda_flags()
 
     def passes(file: str) -> bool:
-        language = cuda if file.endswith((".cu", ".cuh")) else ["-xc++"]
-        command = [CLANG_TIDY, "--quiet", file, "--", *language, *flags]
+        language = cuda if file.endswith((".cu", ".cuh")) else ["-xc++", "-std=c++23"]
+        command = ["clang-tidy-22", "--quiet", file, "--", *language, *flags]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             print(result.stdout or result.stderr, flush=True)

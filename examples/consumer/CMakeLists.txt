@@ -1,5 +1,5 @@
 # A project of its own that uses redtune; docs/install.md shows how to build it.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 set(CMAKE_CUDA_ARCHITECTURES 75 CACHE STRING "CUDA 12's own default is too old for redtune")
 project(consumer LANGUAGES CXX CUDA)
 

@@ -110,7 +110,7 @@ Unit KernelSource::unit(const std::string& definitions, u32 architecture) const 
             .options = usual_options(architecture),
             .fallback = fallback_,
             .fallback_text = text_with(for_nvcc)};
-  unit.options.insert(unit.options.end(), options_.begin(), options_.end());
+  unit.options.append_range(options_);
   return unit;
 }
 

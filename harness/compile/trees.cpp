@@ -1,6 +1,6 @@
 #include "harness/compile/trees.hpp"
 
-#include <algorithm>
+#include <ranges>
 
 #include "harness/compile/own_units.hpp"
 
@@ -12,9 +12,7 @@ Trees::Trees(const std::vector<std::string>& kernel_dirs) {
 }
 
 std::vector<std::string> Trees::hashes() const {
-  std::vector<std::string> hashes(trees_.size());
-  std::ranges::transform(trees_, hashes.begin(), [](const Sources& tree) { return tree->hash; });
-  return hashes;
+  return {std::from_range, trees_ | std::views::transform([](const Sources& tree) { return tree->hash; })};
 }
 
 Sources Trees::for_workload(const Workload& workload, u32 tree) {

@@ -65,7 +65,7 @@ std::vector<Pattern> audit_patterns(std::string_view op, Type type, const Proble
     add(audit_data::high_spike, 0, 100);
     if (!is_unsigned(type)) add(audit_data::negative_spike, 1, negative);
   }
-  std::ranges::copy(range_patterns(wanted, type, seed), std::back_inserter(patterns));
+  patterns.append_range(range_patterns(wanted, type, seed));
   if (is_real(type))
     patterns.push_back({Kind::spike, type, seed * 8 + 3, 0, std::numeric_limits<double>::quiet_NaN()});
   return patterns;

@@ -230,7 +230,7 @@ class GpuMeasurer final : public Measurer, public Prober {
     // Spins cost too much for each step of a search. Times that are reported or judged have the floor beside
     // them.
     Job spin = spin_job();
-    if (!steps.empty() && std::ranges::count(batch.subjects, Subject::Kind::floor, &Subject::kind) > 0)
+    if (!steps.empty() && std::ranges::contains(batch.subjects, Subject::Kind::floor, &Subject::kind))
       add_spins(steps, spin);
     context_->runner.run(steps, Runner::Purpose::time);
     if (const std::string preemption = preemption_in(spin.outcome.samples_us); !preemption.empty()) {

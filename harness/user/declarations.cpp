@@ -42,7 +42,7 @@ size_t token_length(Text text) {
 }
 
 bool is_any(Text token, std::initializer_list<Text> choices) {
-  return std::ranges::count(choices, token) > 0;
+  return std::ranges::contains(choices, token);
 }
 int nesting(Text token) {
   return is_any(token, {"(", "[", "{"}) ? 1 : is_any(token, {")", "]", "}"}) ? -1 : 0;
@@ -104,7 +104,7 @@ class Scanner {
 }  // namespace
 
 bool Declaration::has(std::string_view token) const {
-  return std::ranges::find(tokens, token) != tokens.end();
+  return std::ranges::contains(tokens, token);
 }
 
 Outline outline_of(std::string_view source) {
@@ -118,7 +118,7 @@ Outline outline_of(std::string_view source) {
         token.starts_with("/*") || (between && is_any(token, {"}", ";"}))) {
       continue;
     }
-    if (token[0] == '#' && !between && token.find("pragma") != Text::npos) {
+    if (token[0] == '#' && !between && token.contains("pragma")) {
       scanner.declaration.tokens.push_back(token);
     } else if (token[0] == '#') {
       outline.directives.push_back(token);

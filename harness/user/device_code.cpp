@@ -158,7 +158,7 @@ class Extractor {
     if (!is_new) return entry->second;
     File& file = files_.emplace_back(File{path, read_source(path)});
     file.outline = outline_of(file.text);
-    if (std::ranges::count(code_.whole.folders, path.parent_path().string()) == 0)
+    if (!std::ranges::contains(code_.whole.folders, path.parent_path().string()))
       code_.whole.folders.push_back(path.parent_path());
     for (const Text text : file.outline.directives) {
       const Directive directive = parse_directive(text);
@@ -226,7 +226,7 @@ class Extractor {
                       !used_.contains(library);
     if (!in_toolkit && directive.rest[0] == '"') code_.not_found.emplace_back(name);
     const bool is_third_party =
-        name.ends_with(".cuh") || (name.find('/') != Text::npos && !name.starts_with("sys/"));
+        name.ends_with(".cuh") || (name.contains('/') && !name.starts_with("sys/"));
     if (!in_toolkit && is_third_party) code_.has_unread_code = true;
     if (!in_toolkit || for_host || idle || name.ends_with("_vector.h"))
       return "#include \"redtune_standard.h\"";

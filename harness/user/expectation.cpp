@@ -161,7 +161,7 @@ bool Expectation::matches(long double result, const Wanted& wanted, u64 output) 
 // Right kernels differ on these: fmaxf skips a NaN, a compensated sum turns an infinity into one, and a
 // maximum often starts from the lowest finite number.
 bool Expectation::is_required(long double value) const {
-  const auto asks = [&](Requirement what) { return std::ranges::count(spec_.required, what) > 0; };
+  const auto asks = [&](Requirement what) { return std::ranges::contains(spec_.required, what); };
   if (std::isnan(value)) return asks(Requirement::nan);
   const bool wins =
       (row_.tally == Tally::min) == (value < 0) && selects(row_.tally) && row_.tally != Tally::both_extremes;

@@ -64,8 +64,8 @@ std::vector<Data> value_launches(const KernelSpec& spec, u64 seed) {
 
 std::vector<Data> thorough_launches(const KernelSpec& spec, u64 seed) {
   std::vector<Data> launches = usual_launches(spec);
-  std::ranges::copy(scattered_launches(spec, seed), std::back_inserter(launches));
-  std::ranges::copy(value_launches(spec, seed), std::back_inserter(launches));
+  launches.append_range(scattered_launches(spec, seed));
+  launches.append_range(value_launches(spec, seed));
   return launches;
 }
 

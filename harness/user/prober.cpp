@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <span>
+#include <utility>
 
 #include "harness/data/trials.hpp"
 #include "harness/host/file_reduction.hpp"
@@ -113,7 +114,7 @@ class Experiment {
     observation_.reason =
         fmt::format("it wrote into the guard zone, {} bytes {} its {} ({} element{})",
                     past ? after.rend() - last : before.end() - first, past ? "past" : "before",
-                    role_names.at(static_cast<size_t>(zone.role)), zone.count, zone.count == 1 ? "" : "s");
+                    role_names.at(std::to_underlying(zone.role)), zone.count, zone.count == 1 ? "" : "s");
   }
 
   void inspect(const InputData& input) {
@@ -133,7 +134,7 @@ class Experiment {
       reading.flaw = "the output was never written: " + reading.flaw;
     if (!reading.flaw.empty() && is_repeat()) reading.flaw += ", when launched again";
     if (reading.flaw.empty() && is_repeat() && reading.digest != observation_.readings.back().digest &&
-        std::ranges::count(probe_.spec.required, Requirement::repeatable) > 0) {
+        std::ranges::contains(probe_.spec.required, Requirement::repeatable)) {
       reading.flaw = "its bits changed from one launch to the next, on " + describe(input.pattern);
     }
     observation_.readings.push_back(std::move(reading));

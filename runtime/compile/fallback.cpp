@@ -24,8 +24,8 @@ void Fallback::prepare() {
     return;
   }
   std::vector<std::string> folders = nvcc_.folders;
-  folders.insert(folders.end(), search_.quoted.begin(), search_.quoted.end());
-  folders.insert(folders.end(), search_.include.begin(), search_.include.end());
+  folders.append_range(search_.quoted);
+  folders.append_range(search_.include);
   tree_->headers["redtune_implied.h"] = "#include <cuda_runtime.h>\n";  // nvcc puts it before every file.
   seal(*tree_, folders);
   has_nvcc_ = true;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "redtune/args.hpp"
 #include "runtime/compile/toolkit.hpp"
@@ -46,7 +47,7 @@ std::vector<int> supported_architectures() {
 void check_supported(u32 architecture) {
   const std::vector<int> supported = supported_architectures();
   const auto wanted = static_cast<int>(architecture);
-  if (std::ranges::count(supported, wanted) > 0) return;
+  if (std::ranges::contains(supported, wanted)) return;
   if (wanted < supported.front()) {
     throw CannotMeasure(
         fmt::format("NVRTC {} is too new for this GPU: it compiles for sm_{} and later, not sm_{}; use an "
@@ -78,7 +79,7 @@ std::string find_compiler_version() {
 
 }  // namespace
 
-std::string_view cuda_name_of(Type type) { return cuda_type_names.at(static_cast<size_t>(type)); }
+std::string_view cuda_name_of(Type type) { return cuda_type_names.at(std::to_underlying(type)); }
 
 // Without the last, NVRTC takes a generic lambda for a host function.
 std::vector<std::string> usual_options(u32 architecture) {

@@ -47,7 +47,7 @@ void seal(SourceTree& tree, const std::vector<std::string>& folders) {
   }
   tree.hash = digest(all);
   tree.included_hash = included.hash();
-  tree.files.insert(tree.files.end(), included.files().begin(), included.files().end());
+  tree.files.append_range(included.files());
 }
 
 }  // namespace redtune

@@ -44,7 +44,7 @@ Type type_of(std::string_view dtype, std::optional<Type> given) {
 }
 
 u64 data_bytes(Type type, const std::vector<u64>& shape) {
-  if (std::ranges::count(shape, 0) != 0) return 0;
+  if (std::ranges::contains(shape, 0)) return 0;
   u64 bytes = bytes_of(type);
   for (const u64 extent : shape) {
     if (__builtin_mul_overflow(bytes, extent, &bytes)) {
@@ -218,7 +218,7 @@ void copy_elements(const FileArray& array, u64 first, u64 count, void* destinati
 
 std::string format_npy(Type type, const std::vector<u64>& shape, const void* elements) {
   const std::string dtype =
-      fmt::format("{}{}", bytes_of(type) == 1 ? '|' : '<', dtype_codes.at(static_cast<size_t>(type)));
+      fmt::format("{}{}", bytes_of(type) == 1 ? '|' : '<', dtype_codes.at(std::to_underlying(type)));
   std::string contents = format_npy_header({.dtype = dtype, .shape = shape});
   contents += std::string_view(static_cast<const char*>(elements), data_bytes(type, shape));
   return contents;

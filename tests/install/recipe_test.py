@@ -63,7 +63,7 @@ class Recipe(unittest.TestCase):
         return done.stdout
 
     def write_project(self, commands: str) -> None:
-        start = "cmake_minimum_required(VERSION 3.22)\nproject(user CXX)\n"
+        start = "cmake_minimum_required(VERSION 4.4)\nproject(user CXX)\n"
         write(self.project / "CMakeLists.txt", f"{start}{commands}\n")
         write(self.project / ".gitignore", "build\n")
 

@@ -27,7 +27,7 @@ foreach(architecture IN ITEMS sm_${oldest} sm_80 sm_${newest})
   add_test(
     NAME Nvcc.CompilesEveryVariantFor_${architecture}
     COMMAND
-      ${CMAKE_CUDA_COMPILER} -ccbin ${CMAKE_CXX_COMPILER} -std=c++17 -arch=${architecture} -Werror=all-warnings
+      ${CMAKE_CUDA_COMPILER} -std=c++17 -arch=${architecture} -Werror=all-warnings
       -Xcompiler=-Wall,-Wextra,-Werror -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/kernels -c
       ${CMAKE_CURRENT_SOURCE_DIR}/every_variant.cu -o ${architecture}.o)
 endforeach()

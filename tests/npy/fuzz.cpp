@@ -1,6 +1,6 @@
 // A libFuzzer target for the .npy reader. From the repository's root:
 //
-//   clang++-19 -std=c++20 -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. -Ikernels
+//   clang++-22 -std=c++23 -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -I. -Ikernels
 //       tests/npy/fuzz.cpp harness/npy*.cpp -lfmt -o build/npy_fuzz
 //   python3 tests/npy/write_samples.py build/corpus && build/npy_fuzz -max_total_time=60 build/corpus
 #include <cstdint>

@@ -99,7 +99,7 @@ class Gate(ProgramTest):
     def test_the_cmake_function_adds_a_test(self) -> None:
         self.write_faster("old times.json")
         (self.folder / "CMakeLists.txt").write_text(f"""
-            cmake_minimum_required(VERSION 3.22)
+            cmake_minimum_required(VERSION 4.4)
             project(user NONE)
             include("{ROOT}/cmake/RedtuneGate.cmake")
             enable_testing()

@@ -18,7 +18,7 @@ def ptx_of(variant: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / "kernel.cu"
         source.write_text(SOURCE.replace("VARIANT", variant))
-        flags = ["-ccbin", os.environ["CXX"], "-std=c++17", "-arch=sm_90", f"-I{ROOT}/kernels", "--ptx"]
+        flags = ["-std=c++17", "-arch=sm_90", f"-I{ROOT}/kernels", "--ptx"]
         subprocess.run([os.environ["CUDACXX"], *flags, source.name], cwd=folder, check=True)
         return source.with_suffix(".ptx").read_text()
 

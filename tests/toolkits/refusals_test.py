@@ -42,7 +42,7 @@ class Compilers(InFolder):
     def test_an_old_standard(self) -> None:
         self.expect_one_error([CXX, "-std=c++14"], "user.cpp", "config.hpp", "needs C++17")
         for header in ("reduce.cuh", "host.cuh", "batch.cuh"):
-            nvcc = [NVCC, "-ccbin", CXX, "-std=c++14", "-arch=sm_75"]
+            nvcc = [NVCC, "-std=c++14", "-arch=sm_75"]
             self.expect_one_error(nvcc, "user.cu", header, "needs C++17")
 
     def test_an_old_toolkit(self) -> None:
@@ -55,13 +55,13 @@ class Compilers(InFolder):
         if "sm_61" not in self.command(NVCC, "--list-gpu-code").stdout:
             self.skipTest("this nvcc itself refuses GPUs before sm_75")
         for flags in ([], ["-arch=sm_61"]):
-            self.expect_one_error([NVCC, "-ccbin", CXX, *flags], "user.cu", "reduce.cuh", "needs sm_70")
+            self.expect_one_error([NVCC, *flags], "user.cu", "reduce.cuh", "needs sm_70")
 
 
 class CMake(InFolder):
     def cmake(self, code: str) -> tuple[int, str]:
         (self.folder / "script.cmake").write_text(
-            f'cmake_minimum_required(VERSION 3.22)\ninclude("{ROOT}/cmake/RedtuneRequire.cmake")\n'
+            f'cmake_minimum_required(VERSION 4.4)\ninclude("{ROOT}/cmake/RedtuneRequire.cmake")\n'
             f'include("{ROOT}/cmake/Architectures.cmake")\n{code}\n'
         )
         done = self.command("cmake", "-P", "script.cmake")
@@ -77,6 +77,12 @@ class CMake(InFolder):
         status, text = self.cmake("redtune_require_cuda(12.3.107)")
         self.assertEqual(status, 1)
         self.assertIn("redtune needs CUDA 12.4 or later, and found 12.3.107", text)
+
+    def test_compilers(self) -> None:
+        self.assertEqual(self.cmake("redtune_require_compiler(GNU 16.1.0)"), (0, ""))
+        status, text = self.cmake("redtune_require_compiler(GNU 15.2.0)")
+        self.assertEqual(status, 1)
+        self.assertIn("needs GCC 16 or later, and found 15.2.0", text)
 
     def test_named_architectures(self) -> None:
         self.assertEqual(self.cmake('redtune_require_architectures("70-virtual;90a;100;120-real")'), (0, ""))

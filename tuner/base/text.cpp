@@ -10,7 +10,7 @@
 namespace redtune::tuner {
 namespace {
 
-bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+bool is_one_of(char c, std::string_view set) { return set.contains(c); }
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
 
 size_t width_of(std::string_view text) {
@@ -39,7 +39,7 @@ std::vector<std::vector<std::string>> aligned_cells(const Table& table,
                                                     std::string (*escape)(std::string_view)) {
   std::vector<std::vector<std::string>> lines(1);
   for (const Column& column : table.columns) lines[0].push_back(column.title);
-  lines.insert(lines.end(), table.rows.begin(), table.rows.end());
+  lines.append_range(table.rows);
   for (auto& line : lines) line.resize(table.columns.size());
   for (size_t i = 0; i < table.columns.size(); ++i) {
     size_t width = 0;

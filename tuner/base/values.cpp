@@ -8,6 +8,7 @@
 #include <cctype>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace redtune::tuner {
 
@@ -152,7 +153,7 @@ LengthLaw parse_length_law(std::string_view text) {
 
 std::string length_law_text(const LengthLaw& law) {
   if (law.kind == LengthLaw::Kind::none) return "";
-  const std::string_view name = law_names.at(static_cast<size_t>(law.kind) - 1);
+  const std::string_view name = law_names.at(std::to_underlying(law.kind) - 1);
   if (law.kind == LengthLaw::Kind::equal) return fmt::format("{}:{}", name, law.min);
   return fmt::format("{}:{}:{}", name, law.min, law.max);
 }

@@ -164,7 +164,7 @@ class Checker {
     for (const Case& tried : cases_) configs.try_emplace(describe(tried.probe.config), tried.probe);
     std::vector<Probe> probes;
     for (auto& [name, probe] : configs) {
-      std::ranges::copy(constraints, std::back_inserter(probe.spec.constraints));
+      probe.spec.constraints.append_range(constraints);
       for (Probe& fresh : fresh_cases(probe, device_, options_, 1000 * seed + probes.size())) {
         const auto same = [&](const Case& tried) {
           return tried.probe.extent == fresh.extent && tried.probe.launches == fresh.launches &&

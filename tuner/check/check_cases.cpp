@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <random>
+#include <ranges>
 
 #include "harness/data/pattern.hpp"
 #include "runtime/errors.hpp"
@@ -191,7 +192,7 @@ std::vector<Probe> check_cases(const harness::KernelSpec& spec, const Axes& axes
     if (!options.input_file.empty())
       own.add_exactly(options.file_extent, {{Data::Kind::file}, {Data::Kind::file}}, options.input_file);
     taken += own.probes.empty() ? 0 : 1;
-    std::ranges::move(own.probes, std::back_inserter(cases));
+    cases.append_range(own.probes | std::views::as_rvalue);
   }
   if (cases.empty()) {
     throw InputError(fmt::format(
@@ -199,7 +200,7 @@ std::vector<Probe> check_cases(const harness::KernelSpec& spec, const Axes& axes
         spec.file, describe(configs.front()),
         harness::plan_kernel(spec, configs.front(), {1, 65536, 65536}, device).refusal));
   }
-  if (!options.input_file.empty() && std::ranges::count(cases, options.input_file, &Probe::input_file) == 0) {
+  if (!options.input_file.empty() && !std::ranges::contains(cases, options.input_file, &Probe::input_file)) {
     throw InputError(
         fmt::format("{}: no launch is legal on it; {}: {}", options.input_file, describe(configs.front()),
                     harness::plan_kernel(spec, configs.front(), options.file_extent, device).refusal));

@@ -209,7 +209,7 @@ class Diagnoser {
   std::optional<Diagnosis> plain_update() {
     const harness::KernelSpec& spec = probe_.spec;
     const bool adds_into_output =
-        std::ranges::count(spec.arguments, harness::Role::zeroed_output, harness::role_of) > 0;
+        std::ranges::contains(spec.arguments, harness::Role::zeroed_output, harness::role_of);
     if (seen_.may_use_atomics || !adds_into_output || spec.finish != harness::KernelFinish::result ||
         spec.layout != Layout::whole || is_right_with(to_usual) || !is_right_with([](Probe& probe) {
           probe.extent = {};
@@ -286,8 +286,7 @@ class Diagnoser {
       probe.input_file.clear();
       // The places of its own spikes may be the only ones that fail.
       for (Data& data : probe.launches) data.kind = Data::Kind::spike;
-      std::ranges::copy(census_launches(probe.extent.length(probe.spec.layout)),
-                        std::back_inserter(probe.launches));
+      probe.launches.append_range(census_launches(probe.extent.length(probe.spec.layout)));
     });
     is_right_on_spikes_ = std::ranges::all_of(census.readings, is_right);
     const harness::OperatorRow& row = harness::operator_row(probe_.spec.op);

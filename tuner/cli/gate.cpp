@@ -116,7 +116,7 @@ class Gate {
                                                         const gate::GpuSetup& setup) const {
     std::vector<std::string> files;
     if (outputs_.empty()) return files;
-    const auto add = [&files](const auto& more) { files.insert(files.end(), more.begin(), more.end()); };
+    const auto add = [&files](const auto& more) { files.append_range(more); };
     for (Text folder : setup.settings.kernel_dirs) add(load_sources(folder).files);
     for (const tuner::WorkloadResult& result : baseline.report.workloads)
       add(tuner::identity_of(result.workload).files());

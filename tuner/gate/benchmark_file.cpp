@@ -60,7 +60,7 @@ std::vector<BenchmarkCase> read_cases(const json::Input& rows) {
 
 std::string without_bare_words(std::string text) {
   // Far quicker than looking for each of them.
-  if (text.find("NaN") == std::string::npos && text.find("Infinity") == std::string::npos) return text;
+  if (!text.contains("NaN") && !text.contains("Infinity")) return text;
   for (const char* bare : {"\": NaN", "\": -NaN", "\": Infinity", "\": -Infinity"}) {
     boost::replace_all(text, bare, "\": null");
   }

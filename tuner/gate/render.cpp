@@ -81,9 +81,9 @@ Sheet summarise(const Findings& findings) {
     if (obstacle || judgement.cause.empty()) continue;
     sheet.notes.push_back(
         fmt::format("{}: {}: {}", finding.name, label_of(judgement.decision), judgement.cause));
-    std::ranges::copy(judgement.details, std::back_inserter(sheet.notes));
+    sheet.notes.append_range(judgement.details);
   }
-  std::ranges::copy(findings.notes, std::back_inserter(sheet.notes));
+  sheet.notes.append_range(findings.notes);
   sheet.notes.push_back(obstacle ? *obstacle : tally(findings));
   return sheet;
 }

@@ -44,7 +44,7 @@ void add_process(WorkloadResult& result, const Job& job, const std::vector<Outco
     }
     Timing& timing = timing_for(job.subjects[i], result);
     if (processes == 1) timing.samples_us.clear();
-    std::ranges::copy(outcome.samples_us, std::back_inserter(timing.samples_us));
+    timing.samples_us.append_range(outcome.samples_us);
     timing = timing_of(timing.samples_us);
   }
 }

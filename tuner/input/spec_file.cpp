@@ -60,7 +60,7 @@ bool is_identifier(std::string_view text) {
 
 bool consists_of(std::string_view text, std::string_view punctuation) {
   return std::ranges::all_of(text, [&](char c) {
-    return !harness::leading_word({&c, 1}).empty() || punctuation.find(c) != std::string_view::npos;
+    return !harness::leading_word({&c, 1}).empty() || punctuation.contains(c);
   });
 }
 
@@ -68,7 +68,7 @@ std::vector<std::string> swept_values(const json& list) {
   std::vector<std::string> values;
   for (const std::string& text : texts_of(list)) {
     if (!consists_of(text, ":.-")) throw InputError(in_quotes(text) + " is not a number or a single name");
-    if (std::ranges::count(values, text) == 0) values.push_back(text);
+    if (!std::ranges::contains(values, text)) values.push_back(text);
   }
   if (values.empty()) throw InputError("needs at least one value");
   return values;
@@ -229,7 +229,7 @@ harness::OperatorSpec parse_operator_spec(const std::string& file, const std::st
   const std::string name = harness::plain_name(text);
   if (!is_identifier(name) || text.find_first_of("#;\\\"") != std::string::npos)
     throw InputError(in_quotes(text) + " is not an operator such as LogSumExp or CountEqual<int>{3}");
-  if (std::ranges::count(built_in_operators(), name, &OperatorInfo::name) > 0)
+  if (std::ranges::contains(built_in_operators(), name, &OperatorInfo::name))
     throw InputError(fmt::format("{} is the name of a built-in operator", name));
   return {existing({}, file, fs::file_type::regular), text};
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 #include <set>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -83,7 +84,7 @@ Report as_one_report(std::vector<Report> reports) {
       throw InputError("this format describes one GPU and cache mode, and the reports have several");
     }
     one.replayed = one.replayed || report.replayed;
-    std::ranges::move(report.workloads, std::back_inserter(one.workloads));
+    one.workloads.append_range(report.workloads | std::views::as_rvalue);
   }
   std::set<std::string> names;
   for (const WorkloadResult& result : one.workloads) {

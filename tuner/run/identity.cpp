@@ -64,7 +64,7 @@ Identity identity_of(harness::Workload workload, const std::vector<std::string>&
   identity.add_data(std::exchange(workload.offsets_file, {}));
   if (auto& kernel = workload.kernel) {
     std::vector<std::string> folders = std::exchange(kernel->include, {});
-    folders.insert(folders.end(), include.begin(), include.end());
+    folders.append_range(include);
     identity.add_source(std::exchange(kernel->file, {}), {});
     identity.add_source(std::exchange(kernel->source, {}), folders);
   }
@@ -85,7 +85,7 @@ RunIdentity identify(const Job& job, const Origin& origin) {
     // The timeout decides which configs count as hung.
     identity.add_text(worker::encode(settings.launch_timeout_s));
     run.workloads.push_back(identity.hash());
-    run.files.insert(run.files.end(), identity.files().begin(), identity.files().end());
+    run.files.append_range(identity.files());
   }
   run.whole = digest(fmt::format("{} {} {}", run.conditions, run.space, run.workloads));
   return run;

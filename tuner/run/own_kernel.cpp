@@ -57,7 +57,7 @@ Search range_beside_built_ins(const Job& job, const Request& request, const Axes
     for (size_t i = 0; i < searches.size(); ++i) {
       std::vector<WorkloadResult> results = searches.at(i)(bench.part(i == 0 ? kernel_share : 1));
       if (!results.empty()) latest.at(i) = std::move(results);
-      all.insert(all.end(), latest.at(i).begin(), latest.at(i).end());
+      all.append_range(latest.at(i));
     }
     return all;
   };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <future>
+#include <algorithm>
 
 #include "tuner/input/request.hpp"
 #include "tuner/report/disturbance.hpp"
@@ -82,7 +83,7 @@ std::vector<Outcome> measure(const Bench& bench, Space& space, const Batch& batc
     // A failure stands whatever the disturbance, and might not show again.
     const bool spent = retakes == max_batch_retakes || space.retakes == max_workload_retakes;
     if (spent || bench.budget.left_s() == 0 ||
-        std::ranges::count(outcomes, Status::wrong, &Outcome::status) > 0) {
+        std::ranges::contains(outcomes, Status::wrong, &Outcome::status)) {
       space.warnings.insert(std::string(disturbed_warning) + disturbance);
       return outcomes;
     }
@@ -93,7 +94,7 @@ void record(Trial& trial, const Outcome& outcome) {
   trial.verdict = verdict_of(outcome);
   trial.reason = outcome.reason;
   trial.unrecorded = outcome.unrecorded;
-  trial.samples_us.insert(trial.samples_us.end(), outcome.samples_us.begin(), outcome.samples_us.end());
+  trial.samples_us.append_range(outcome.samples_us);
   if (trial.verdict != Verdict::ok) trial.samples_us.clear();
 }
 

@@ -92,7 +92,7 @@ void add_findings(WorkloadResult& result, const Space& space) {
   result.candidates.reserve(space.trials.size());
   for (const Trial& trial : space.trials) result.candidates.push_back(result_of(trial));
   result.warnings = failure_warnings(space);
-  result.warnings.insert(result.warnings.end(), space.warnings.begin(), space.warnings.end());
+  result.warnings.append_range(space.warnings);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "tuner/search/estimate.hpp"
 #include "tuner/search/kernel_configs.hpp"
@@ -67,9 +68,7 @@ std::vector<Nominees> rank_builds(const std::map<u64, Space>& spaces,
   std::ranges::stable_sort(ranking, {}, [&](const Build& build) {
     return std::tuple(build.sizes_missed, spaces.size() - build.sizes_timed, build.loss);
   });
-  std::vector<Nominees> nominees(ranking.size());
-  std::ranges::transform(ranking, nominees.begin(), &Build::nominees);
-  return nominees;
+  return ranking | std::views::transform(&Build::nominees) | std::ranges::to<std::vector<Nominees>>();
 }
 
 }  // namespace redtune::tuner

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <algorithm>
 
 #include "harness/catalog.hpp"
 #include "runtime/calls.hpp"
@@ -124,7 +125,7 @@ std::vector<Workload> other_shapes(const Workload& workload, const Problem& prob
       other.shape = {column_count};
       other.pitch = 0;
     }
-    if (other.shape != workload.shape && std::ranges::count(others, other) == 0) others.push_back(other);
+    if (other.shape != workload.shape && !std::ranges::contains(others, other)) others.push_back(other);
   };
   add(problem.rows + problem.rows / 8, std::min(columns.max, problem.columns + problem.columns / 8 + 1));
   add(rows.min, columns.max);
@@ -191,7 +192,7 @@ Pool keep_safe(const Bench& bench, Space& space, const Pool& finalists) {
   }
   if (safe.empty()) return finalists;
   for (const size_t index : finalists) {
-    if (std::ranges::count(safe, index) == 0)
+    if (!std::ranges::contains(safe, index))
       space.trials[index].exclusion =
           "not shown to keep up with the default on other lengths; --longest lets it win";
   }
@@ -227,7 +228,7 @@ void settle_coverage(const Bench& bench, Space& space, size_t winner, WorkloadRe
     result.coverage = exact;
   }
   for (const std::string& warning : space.warnings) {
-    if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
+    if (!std::ranges::contains(result.warnings, warning)) result.warnings.push_back(warning);
   }
 }
 

@@ -64,7 +64,7 @@ class RangeTuner {
     }
     tabulating_s_ = bench_.budget.spent_s() - start_s;
     if (results.empty()) return {without_winner()};
-    results.front().warnings.insert(results.front().warnings.end(), warnings_.begin(), warnings_.end());
+    results.front().warnings.append_range(warnings_);
     return results;
   }
 

@@ -102,7 +102,7 @@ class Replay final : public harness::Measurer {
   }
 
   std::vector<Outcome> measure(const harness::Batch& batch) override {
-    const bool beside_floor = std::ranges::count(batch.subjects, Subject::Kind::floor, &Subject::kind) > 0;
+    const bool beside_floor = std::ranges::contains(batch.subjects, Subject::Kind::floor, &Subject::kind);
     std::vector<Outcome> outcomes;
     outcomes.reserve(batch.subjects.size());
     for (const Subject& subject : batch.subjects) {

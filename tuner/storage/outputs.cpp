@@ -16,7 +16,7 @@ bool holds_a_report(const std::filesystem::path& path) {
   const FileArray file = map_file(path);
   const size_t start = file.bytes.find_first_not_of("\xef\xbb\xbf \t\r\n");
   return start != std::string_view::npos && file.bytes[start] == '{' &&
-         file.bytes.find("\"redtune-report\"") != std::string_view::npos;
+         file.bytes.contains("\"redtune-report\"");
 }
 
 void check_outputs(const std::vector<OutputFile>& outputs, const std::vector<std::string>& inputs) {

@@ -10,7 +10,8 @@ namespace {
 
 Problem first_chunk(const Problem& problem, u32 chunk_bytes) {
   if (output_count(problem) == 0) return problem;
-  Chunker chunker(problem, nullptr, chunk_bytes);
+  constexpr u64 no_offsets[2] = {};
+  Chunker chunker(problem, no_offsets, chunk_bytes);
   if (problem.layout != Layout::segments) return chunker.problem_of(chunker.next().value_or(Chunk{}));
   // The offsets are not at hand, so take segments of the mean length.
   const u64 segments = divide_up(problem.rows, greater<u64>(1, problem.columns / chunker.max_elements()));

@@ -41,9 +41,7 @@ size_t token_length(Text text) {
   return std::min(length, text.size());
 }
 
-bool is_any(Text token, std::initializer_list<Text> choices) {
-  return std::ranges::contains(choices, token);
-}
+bool is_any(Text token, std::initializer_list<Text> choices) { return std::ranges::contains(choices, token); }
 int nesting(Text token) {
   return is_any(token, {"(", "[", "{"}) ? 1 : is_any(token, {")", "]", "}"}) ? -1 : 0;
 }
@@ -103,9 +101,7 @@ class Scanner {
 
 }  // namespace
 
-bool Declaration::has(std::string_view token) const {
-  return std::ranges::contains(tokens, token);
-}
+bool Declaration::has(std::string_view token) const { return std::ranges::contains(tokens, token); }
 
 Outline outline_of(std::string_view source) {
   Outline outline;

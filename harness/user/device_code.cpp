@@ -225,8 +225,7 @@ class Extractor {
     const bool idle = (library == "cub" || library == "thrust" || library == "cooperative_groups") &&
                       !used_.contains(library);
     if (!in_toolkit && directive.rest[0] == '"') code_.not_found.emplace_back(name);
-    const bool is_third_party =
-        name.ends_with(".cuh") || (name.contains('/') && !name.starts_with("sys/"));
+    const bool is_third_party = name.ends_with(".cuh") || (name.contains('/') && !name.starts_with("sys/"));
     if (!in_toolkit && is_third_party) code_.has_unread_code = true;
     if (!in_toolkit || for_host || idle || name.ends_with("_vector.h"))
       return "#include \"redtune_standard.h\"";

@@ -35,8 +35,8 @@ Variables first_variables(const KernelSpec& spec, Dim3 block, Extent extent, u32
   for (const auto& [name, text] : swept) {
     i64 value = text == "true" ? 1 : 0;
     const char* end = text.data() + text.size();
-    if (text == "true" || text == "false" || std::from_chars(text.data(), end, value).ptr == end)
-      variables[name] = value;
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (text == "true" || text == "false" || (stop == end && error == std::errc())) variables[name] = value;
   }
   return variables;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/operator_table.hpp"
+#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -67,6 +68,11 @@ std::vector<Data> thorough_launches(const KernelSpec& spec, u64 seed) {
   launches.append_range(scattered_launches(spec, seed));
   launches.append_range(value_launches(spec, seed));
   return launches;
+}
+
+Prober& prober_of(Measurer& measurer) {
+  if (auto* prober = dynamic_cast<Prober*>(&measurer)) return *prober;
+  throw CannotMeasure("this device cannot check a kernel of your own");
 }
 
 std::string flaw_of(const Observation& observation) {

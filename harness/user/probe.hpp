@@ -90,6 +90,9 @@ class Prober {
   virtual Observation probe(const Probe& probe) = 0;
 };
 
+// Throws CannotMeasure if it is not one.
+Prober& prober_of(Measurer& measurer);
+
 // The first two are alike, so that they differ only by what the first left behind.
 std::vector<Data> usual_launches(const KernelSpec& spec);
 

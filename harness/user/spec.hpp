@@ -3,8 +3,10 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "redtune/problem.hpp"
@@ -22,6 +24,20 @@ inline constexpr std::array<std::string_view, 6> role_names = {"input",    "outp
 // What the check reports of any kernel, and fails one for only if its spec asks.
 enum class Requirement { nan, infinity, repeatable };
 inline constexpr std::array<std::string_view, 3> requirement_names = {"nan", "infinity", "repeatable"};
+
+// How the user launches the kernel today.
+struct CurrentLaunch {
+  Dim3 block;
+  Grid grid;
+  std::string parameters;  // The swept ones: "ITEMS=4".
+
+  bool operator==(const CurrentLaunch& other) const {
+    const auto parts = [](const CurrentLaunch& it) {
+      return std::tie(it.block.x, it.block.y, it.block.z, it.grid.rule, it.grid.count, it.parameters);
+    };
+    return parts(*this) == parts(other);
+  }
+};
 
 struct KernelSpec {
   std::string file;  // The spec itself. All paths are from the working directory.
@@ -44,6 +60,7 @@ struct KernelSpec {
   // The check reads these from the spec itself, so a report does not store them.
   std::vector<Requirement> required;
   double max_error = 0;  // In the unit of Reading::error; 0 allows what any order of adding can cause.
+  std::optional<CurrentLaunch> current;
 
   bool operator==(const KernelSpec&) const = default;
 };

@@ -9,8 +9,8 @@
 #include <sstream>
 
 #include "runtime/compile/toolkit.hpp"
-#include "runtime/compile/workspace.hpp"
 #include "runtime/errors.hpp"
+#include "runtime/files/workspace.hpp"
 
 namespace redtune {
 namespace {
@@ -24,9 +24,7 @@ std::string environment(const char* variable) {
 
 std::string nvcc_program() {
   if (std::string chosen = environment("REDTUNE_NVCC"); !chosen.empty()) return chosen;
-  // nvcc looks for its parts beside the name that it is called by, so a link to it would not do.
-  const std::optional<fs::path> toolkit = folder_above(toolkit_include(), "bin/nvcc");
-  return toolkit ? fs::canonical(*toolkit / "bin/nvcc").string() : "nvcc";
+  return toolkit_program("nvcc");
 }
 
 // g++ -v and clang++ -v list them alike, each on a line that starts with a space.

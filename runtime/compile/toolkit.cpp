@@ -3,13 +3,18 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <optional>
+
 #include "runtime/errors.hpp"
 
 namespace redtune {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> folder_above(fs::path path, const char* name) {
+namespace {
+
+// The nearest folder above `path` that has the file `name`.
+std::optional<fs::path> folder_above(fs::path path, const std::string& name) {
   while (path.has_relative_path()) {
     path = path.parent_path();
     std::error_code unreadable;
@@ -17,6 +22,8 @@ std::optional<fs::path> folder_above(fs::path path, const char* name) {
   }
   return std::nullopt;
 }
+
+}  // namespace
 
 fs::path include_folder_of(const fs::path& nvrtc_library) {
   const fs::path library = fs::weakly_canonical(nvrtc_library);
@@ -35,6 +42,13 @@ const std::string& toolkit_include() {
     return include_folder_of(nvrtc.dli_fname).string();
   }();
   return folder;
+}
+
+// These programs look for their parts beside the name that they are called by, so a link would not do.
+std::string toolkit_program(const std::string& name) {
+  return folder_above(toolkit_include(), "bin/" + name)
+      .transform([&](const fs::path& toolkit) { return fs::canonical(toolkit / "bin" / name).string(); })
+      .value_or(name);
 }
 
 }  // namespace redtune

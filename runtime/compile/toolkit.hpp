@@ -2,14 +2,10 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
 namespace redtune {
-
-// The nearest folder above `path` that has the file `name`.
-std::optional<std::filesystem::path> folder_above(std::filesystem::path path, const char* name);
 
 // The nearest folder `include` with cuda_fp16.h in it, above the file that `nvrtc_library` is or links to.
 // Throws CannotMeasure if there is none.
@@ -17,6 +13,9 @@ std::filesystem::path include_folder_of(const std::filesystem::path& nvrtc_libra
 
 // That of the NVRTC which this process has loaded.
 const std::string& toolkit_include();
+
+// The path of that toolkit's program; or, if it has none, the bare name, for a search of the PATH.
+std::string toolkit_program(const std::string& name);
 
 // Where CUDA 13 keeps CUB and libcu++.
 inline std::string cccl_include() { return toolkit_include() + "/cccl"; }

@@ -29,7 +29,7 @@ from kernel_tuner_spec import time_kernel_tuner
 
 ROOT = Path(__file__).resolve().parents[2]
 ELEMENTS = 1 << 24
-CHECK_LIMIT_S = 5
+CHECK_LIMIT_S = 10
 
 # For each fixture, words of which its diagnosis must have one.
 DIAGNOSES = {

@@ -24,7 +24,7 @@ int setting(const char* name, int otherwise) {
 std::vector<Device> list_devices() {
   std::vector<Device> devices(setting("SIMULATED_GPUS", 1));
   if (devices.empty()) throw CannotMeasure("no GPU was found");
-  for (int index = 0; Device & device : devices) device = tuner::simulation::device(index++);
+  for (int index = 0; Device& device : devices) device = tuner::simulation::device(index++);
   return devices;
 }
 

@@ -5,7 +5,7 @@
 
 #include "harness/compile/own_units.hpp"
 #include "runtime/compile/cache.hpp"
-#include "runtime/compile/workspace.hpp"
+#include "runtime/files/workspace.hpp"
 #include "runtime/heartbeat.hpp"
 #include "tests/user/support.hpp"
 #include "tuner/search/kernel_configs.hpp"

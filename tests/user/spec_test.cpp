@@ -53,6 +53,11 @@ TEST(Spec, NamesEachMistake) {
            {R"("parameters": {"block": [1]})", "the name block is taken"},
            {R"("parameters": {"A": []})", "A: needs at least one value"},
            {R"("parameters": {"A": ["1; int x"]})", "not a number or a single name"},
+           {R"("current": {})", "current: block: is missing, and the spec sweeps it"},
+           {R"("current": {"block": 48})", "block: 48 is not among the values"},
+           {R"("current": {"block": "32,64"})", "block: must be one value"},
+           {R"("current": {"block": 32, "parameters": {"A": 1}})", "the spec sweeps no 'A'"},
+           {R"("current": {"block": 32}, "parameters": {"A": [1, 2]})", "current: A: is missing"},
            {R"("op": "count", "finish": "relaunch")", "cannot be relaunched"}}) {
     EXPECT_THAT(complaint_of([&, more = ", " + members] { folder.spec(usual_members + more); }),
                 HasSubstr(complaint));
@@ -72,6 +77,13 @@ TEST(Spec, TakesAnyLetterCaseAndSingleValues) {
   EXPECT_EQ(file.spec.shared_bytes, "128");
   EXPECT_EQ(file.spec.type, Type::f64);
   ASSERT_EQ(file.axes.blocks.size(), 1U);
+}
+
+TEST(Spec, TheCurrentLaunchNeedsOnlyWhatIsSwept) {
+  const tuner::KernelFile file = Folder().spec(
+      usual_members +
+      R"(, "parameters": {"A": [1, 2], "B": ["x"]}, "Current": {"Block": 64, "parameters": {"A": 2}})");
+  EXPECT_TRUE((file.spec.current == CurrentLaunch{{64}, Grid::cover(), "A=2 B=x"}));
 }
 
 TEST(Spec, MustFitTheWorkload) {

@@ -10,7 +10,9 @@
 #include "tuner/gate/update.hpp"
 #include "tuner/output/header.hpp"
 #include "tuner/output/page/page.hpp"
+#include "tuner/output/table.hpp"
 #include "tuner/report/describe.hpp"
+#include "tuner/report/metrics.hpp"
 #include "tuner/run/run.hpp"
 #include "tuner/search/replay.hpp"
 #include "tuner/storage/report_json.hpp"
@@ -77,6 +79,33 @@ TEST(OwnTune, TheFastestRightConfigWinsBesideTheBuiltInOne) {
   EXPECT_THAT(tuner::render_html({&again, 1}), HasSubstr("ITEMS=4"));
 }
 
+tuner::Report tune_from(const CurrentLaunch& current) {
+  tuner::Request request =
+      tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "1Mi"}});
+  request.workload.kernel.value().current = current;
+  FormulaGpu gpu;
+  return run_on(gpu, {{request}, {.variants = {Variant::tagged}}});
+}
+
+TEST(OwnTune, TheTableLeadsWithTheGainOnTheCurrentLaunch) {
+  const tuner::Report report = tune_from({{512}, Grid::cover(), "ITEMS=2"});
+  const tuner::Report stored = tuner::parse_report(nlohmann::json::parse(tuner::render_report(report)), "");
+  const tuner::Report replayed = run_on(*tuner::open_replay(stored),
+                                        {tuner::recorded_requests(stored), {.variants = {Variant::tagged}}});
+  for (const tuner::Report* one : {&report, &stored, &replayed}) {
+    const tuner::Table table = tuner::summarise(*one).table;
+    EXPECT_EQ(table.columns.at(2).title, "gain on current");
+    EXPECT_THAT(std::span(table.rows.at(0)).subspan(2),
+                testing::ElementsAre("2.00x", "10.00", "0.50", "50.00", "-"));
+    EXPECT_THAT(std::span(table.rows.at(1)).subspan(2),
+                testing::ElementsAre("-", "20.00", "-", "100.00", "-"));
+  }
+}
+
+TEST(OwnTune, ACurrentLaunchThatWinsGainsNothing) {
+  EXPECT_EQ(tuner::gain_on_current(tune().workloads.at(0)), 1);
+}
+
 TEST(OwnTune, ASuiteTunesTheBuiltInVariantsOnce) {
   EXPECT_EQ(tune({}, {tuner::parse_request({{"shape", "1Mi"}})}).workloads.size(), 2U);
 }
@@ -138,9 +167,8 @@ struct SizedGpu final : FormulaGpu {
 };
 
 tuner::Report tune_range(const std::string& constraint) {
-  tuner::Request request =
-      tuner::parse_request({{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "256Ki"}});
-  request.range = {0, {1024, 1 << 18}};
+  tuner::Request request = tuner::parse_request(
+      {{"kernel", source_path("examples/kernels/block_sum.json")}, {"shape", "1Ki..256Ki"}});
   request.workload.kernel.value().constraints.push_back(constraint);
   SizedGpu gpu;
   return run_on(gpu, {{request}, {.variants = {Variant::tagged}}});

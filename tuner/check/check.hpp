@@ -1,6 +1,7 @@
 // `redtune check`: runs a user's kernel over awkward inputs and launches, and explains the first failure.
 #pragma once
 
+#include <expected>
 #include <functional>
 #include <set>
 
@@ -8,17 +9,6 @@
 #include "tuner/input/axes.hpp"
 
 namespace redtune::tuner {
-
-struct CheckOptions {
-  size_t most_configs = 48;  // A larger space is sampled.
-  u64 most_elements = u64{1} << 33;
-  std::vector<harness::Extent> more_inputs;
-  std::string input_file;  // The user's own elements, of this extent.
-  harness::Extent file_extent;
-  std::vector<harness::Candidate> configs;  // If there are any, exactly these are checked.
-  // Is told what the probes will need compiled.
-  std::function<void(const std::set<std::string>& definitions)> compile_ahead = [](const auto&) {};
-};
 
 enum class Cause {
   guard_zone,
@@ -47,6 +37,21 @@ struct Diagnosis {
   std::string seen;
   std::string likely;
   std::string flaw;  // If it is set, a result that shows the cause better than the failure's own.
+};
+
+// What compute-sanitizer found, if anything; or why it could not look.
+using Sanitized = std::expected<std::optional<Diagnosis>, std::string>;
+
+struct CheckOptions {
+  size_t most_configs = 48;  // A larger space is sampled.
+  u64 most_elements = u64{1} << 33;
+  std::vector<harness::Extent> more_inputs;
+  std::string input_file;  // The user's own elements, of this extent.
+  harness::Extent file_extent;
+  std::vector<harness::Candidate> configs;  // If there are any, exactly these are checked.
+  // Is told what the probes will need compiled.
+  std::function<void(const std::set<std::string>& definitions)> compile_ahead = [](const auto&) {};
+  std::function<Sanitized(const std::vector<harness::Probe>&)> sanitize;  // May be empty.
 };
 
 struct Failure {

@@ -65,7 +65,8 @@ std::string failure_text(const harness::KernelSpec& spec, const CheckResult& res
     line("blocks", fmt::format("wrong with {}; right with {}", fmt::join(failure.failing_blocks, ", "),
                                fmt::join(failure.passing_blocks, ", ")));
   }
-  line("cases", fmt::format("{} of {} failed", result.failed_cases, result.cases));
+  if (result.failed_cases > 0)
+    line("cases", fmt::format("{} of {} failed", result.failed_cases, result.cases));
   if (conditional) {
     text += fmt::format("If that is meant, add to the spec's \"constraints\": \"{}\"\n",
                         fmt::join(failure.constraints, "\", \""));

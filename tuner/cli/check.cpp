@@ -5,8 +5,10 @@
 
 #include "harness/compile/own_units.hpp"
 #include "harness/user/kernel_plan.hpp"
+#include "runtime/compile/toolkit.hpp"
 #include "runtime/errors.hpp"
 #include "tuner/check/check_cases.hpp"
+#include "tuner/check/sanitizer.hpp"
 #include "tuner/cli/command.hpp"
 #include "tuner/cli/flags.hpp"
 #include "tuner/input/spec_file.hpp"
@@ -49,6 +51,7 @@ class Check {
         ->allow_extra_args(false);
     app.add_option("--input", input_, "Also try the elements of this .npy or raw file")->type_name("FILE");
     app.add_flag("--all", all_, "Try every config of a large space, not a sample");
+    app.add_flag("--no-sanitizer", no_sanitizer_, "Do not run compute-sanitizer");
     for (const char* name : {"--variant", "--streams", "--config", "--cache", "--seed", "--kernel-dir"})
       app.remove_option(app.get_option(name));
   }
@@ -78,6 +81,11 @@ class Check {
     options.compile_ahead = [&](const std::set<std::string>& definitions) {
       tuner::precompile(file.spec, definitions, device.architecture, tuner::unlimited);
     };
+    if (!no_sanitizer_) {
+      options.sanitize = tuner::Sanitizer{toolkit_program("compute-sanitizer"),
+                                          {std::filesystem::read_symlink("/proc/self/exe"), "probe"},
+                                          common_.settings()};
+    }
     const tuner::CheckResult result = tuner::check_kernel(session, file.spec, axes, device, options);
     fmt::print("{}", tuner::render_check(file.spec, result, device));
     return result.failure ? 1 : 0;
@@ -90,6 +98,7 @@ class Check {
   std::vector<std::string> shapes_;
   std::string input_;
   bool all_ = false;
+  bool no_sanitizer_ = false;
 };
 
 const Registration<Check> registration("check",

@@ -128,7 +128,6 @@ class Tune {
     job.settings.warm_cache = warm;
     job.settings.seed = recording.environment.seed;
     for (tuner::Request& request : job.requests) {
-      if (request.workload.kernel) throw InputError("a kernel of your own cannot be replayed");
       if (request.range)
         throw InputError(
             "a range measures sizes that no report keeps, so it cannot be replayed; give one size, or no "

@@ -93,7 +93,10 @@ Update update_baseline(const Baseline& baseline, const GpuSetup& setup, const To
   for (Finding& finding : findings.workloads) {
     if (!finding.obstacle.empty()) finding.judgement.cause = "the old times were disturbed, and are replaced";
   }
-  for (WorkloadResult& result : report.workloads) clear_disturbed_warning(result);
+  for (WorkloadResult& result : report.workloads) {
+    clear_disturbed_warning(result);
+    result.current.reset();  // Its time is of the old code.
+  }
   report.device = session.machine().device;
   report.environment = session.environment();
   report.environment.update_command = command;

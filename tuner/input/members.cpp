@@ -21,8 +21,8 @@ std::map<std::string, const json*> members(const json& object, std::span<const s
   std::map<std::string, const json*> found;
   for (const auto& member : object.items()) {
     std::string key = member.key();
-    const bool underscores = std::ranges::any_of(
-        known, [](std::string_view name) { return name.contains('_'); });
+    const bool underscores =
+        std::ranges::any_of(known, [](std::string_view name) { return name.contains('_'); });
     std::ranges::replace(key, underscores ? '-' : '_', underscores ? '_' : '-');
     key = in_context("unknown key", [&] { return known[parse_choice(key, known)]; });
     if (member.value().is_null()) continue;

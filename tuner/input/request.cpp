@@ -214,8 +214,6 @@ Request parse_request(const WorkloadFields& fields) {
     workload.pitch = 0;  // One name for one workload.
   check_source(request);
   if (workload.kernel) check_fits(*workload.kernel, workload);
-  if (workload.kernel && request.range)
-    throw InputError("a kernel of your own is tuned at one size, not a range; a suite can list several");
   return request;
 }
 

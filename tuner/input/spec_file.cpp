@@ -9,9 +9,11 @@
 
 #include "harness/catalog.hpp"
 #include "harness/user/binding.hpp"
+#include "harness/user/kernel_plan.hpp"
 #include "tuner/base/values.hpp"
 #include "tuner/input/members.hpp"
 #include "tuner/input/request.hpp"
+#include "tuner/report/describe.hpp"
 #include "tuner/storage/files.hpp"
 
 namespace redtune::tuner {
@@ -28,7 +30,7 @@ namespace fs = std::filesystem;
 constexpr auto keys =
     std::to_array<std::string_view>({"source", "kernel", "op", "type", "arguments", "finish", "block", "grid",
                                      "elements_per_block", "rows_per_block", "shared_bytes", "parameters",
-                                     "constraints", "include", "layout", "require", "max_error"});
+                                     "constraints", "include", "layout", "require", "max_error", "current"});
 constexpr auto layouts = std::span(layout_names).first<3>();
 constexpr size_t max_list_entries = 1024;
 
@@ -59,9 +61,8 @@ bool is_identifier(std::string_view text) {
 }
 
 bool consists_of(std::string_view text, std::string_view punctuation) {
-  return std::ranges::all_of(text, [&](char c) {
-    return !harness::leading_word({&c, 1}).empty() || punctuation.contains(c);
-  });
+  return std::ranges::all_of(
+      text, [&](char c) { return !harness::leading_word({&c, 1}).empty() || punctuation.contains(c); });
 }
 
 std::vector<std::string> swept_values(const json& list) {
@@ -111,6 +112,41 @@ std::string existing(const fs::path& folder, std::string name, fs::file_type typ
   if (fs::status(path, ignored).type() == type) return path;
   throw InputError(
       fmt::format("there is no {} {}", type == fs::file_type::regular ? "file" : "folder", path.string()));
+}
+
+// One of an axis's values. It need not be given where the axis has no other.
+template <class Value>
+Value current_value(const std::string& name, const json* given, const std::vector<Value>& axis,
+                    const auto& parse, const auto& text_of) {
+  return in_context(name, [&] {
+    if (given == nullptr && axis.size() > 1) throw InputError("is missing, and the spec sweeps it");
+    if (given == nullptr) return axis.at(0);
+    const std::vector<Value> values = parse(trimmed_text(*given));
+    if (values.size() != 1) throw InputError("must be one value");
+    if (!std::ranges::contains(axis, text_of(values[0]), text_of))
+      throw InputError(
+          fmt::format("{} is not among the values that the spec sweeps; add it to them", text_of(values[0])));
+    return values[0];
+  });
+}
+
+harness::CurrentLaunch read_current(const json& object, const KernelFile& file) {
+  auto given = members(object, std::to_array<std::string_view>({"block", "grid", "parameters"}));
+  const json parameters = given.contains("parameters") ? *given["parameters"] : json::object();
+  if (!parameters.is_object()) throw InputError(R"(parameters: must be an object such as {"UNROLL": 2})");
+  for (const auto& member : parameters.items()) {
+    if (!file.spec.swept.contains(member.key()))
+      throw InputError(fmt::format("parameters: the spec sweeps no {}", in_quotes(member.key())));
+  }
+  harness::Definitions definitions;
+  for (const auto& [name, values] : file.spec.swept) {
+    definitions[name] = current_value(name, parameters.contains(name) ? &parameters[name] : nullptr, values,
+                                      swept_values, [](const std::string& value) { return value; });
+  }
+  const auto described = [](auto value) { return describe(value); };
+  return {current_value("block", given["block"], file.axes.blocks, parse_blocks, described),
+          current_value("grid", given["grid"], file.axes.grids, parse_grids, described),
+          harness::definitions_text(definitions)};
 }
 
 void check_together(const KernelSpec& spec) {
@@ -178,6 +214,7 @@ KernelFile parse_kernel_file(const json& document, const std::string& path) {
   read("shared_bytes", [&](Value value) { spec.shared_bytes = trimmed_text(value); });
   read("parameters", [&](Value value) { read_parameters(value, spec); });
   read("constraints", [&](Value value) { spec.constraints = texts_of(value); });
+  read("current", [&](Value value) { spec.current = read_current(value, file); });
   check_together(spec);
   return file;
 }

@@ -111,8 +111,8 @@ struct Reader {
 
   template <class T>
   static void read(const Input& in, std::optional<T>& value) {
-    value.reset();
-    if (!in.is_null()) read(in, value.emplace());
+    value = in.is_null() ? std::nullopt : std::optional(T{});
+    if (value) read(in, *value);
   }
 
   template <class T>

@@ -43,6 +43,12 @@ void fields(auto& io, harness::LengthLaw& law) {
   io("max", law.max);
 }
 
+void fields(auto& io, harness::CurrentLaunch& launch) {
+  io("block", launch.block);
+  io("grid_rule", launch.grid);
+  io("parameters", launch.parameters);
+}
+
 void fields(auto& io, harness::KernelSpec& spec) {
   io("file", spec.file);
   io("source", spec.source);
@@ -59,6 +65,7 @@ void fields(auto& io, harness::KernelSpec& spec) {
   io("tied", spec.tied);
   io("constraints", spec.constraints);
   io.optional("layout", Named{spec.layout, layout_names}, spec.layout != Layout::whole);
+  io.optional("current", spec.current, spec.current.has_value());
 }
 
 void fields(auto& io, harness::OperatorSpec& spec) {

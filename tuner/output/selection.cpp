@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <set>
 #include <ranges>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -71,6 +71,7 @@ void keep_baseline(Report& report) {
       return !result.best || variant.first != result.best->config.variant;
     });
     result.library_default.reset();
+    result.current.reset();
     result.peers.clear();
     if (result.best) result.best->ties.clear();
   }

@@ -40,6 +40,21 @@ std::optional<double> speedup_on(const WorkloadResult& result, const std::string
   return ratio(found->second.time_us, result.best->timing.time_us);
 }
 
+std::optional<double> gain_on_current(const WorkloadResult& result) {
+  if (!result.best || !result.current) return std::nullopt;
+  return ratio(result.current->time_us, result.best->timing.time_us);
+}
+
+std::optional<double> time_over_built_in(const Report& report, const WorkloadResult& result) {
+  if (!result.best || !result.workload.kernel) return std::nullopt;
+  harness::Workload plain = result.workload;
+  plain.kernel.reset();
+  const auto twin = std::ranges::find(report.workloads, plain, &WorkloadResult::workload);
+  const bool tuned = twin != report.workloads.end() && twin->best;
+  return ratio(result.best->timing.time_us,
+               tuned ? twin->best->timing.time_us : result.library_default.value_or(Timing{}).time_us);
+}
+
 std::vector<NamedTiming> subjects_of(const WorkloadResult& result) {
   std::vector<NamedTiming> subjects;
   if (result.best) subjects.push_back({"best", &result.best->timing});

@@ -23,6 +23,12 @@ double percent_of_peak(const Device& device, double gb_per_s);
 std::optional<double> time_over_floor(const WorkloadResult& result);
 std::optional<double> speedup_on(const WorkloadResult& result, const std::string& peer);
 
+// A user's kernel: how many times as fast its winner is as its current launch.
+std::optional<double> gain_on_current(const WorkloadResult& result);
+
+// A user's winner over the built-in winner of the same workload, or over the default if the report has none.
+std::optional<double> time_over_built_in(const Report& report, const WorkloadResult& result);
+
 // The winner ("best"), "default", the peers, "floor" and "empty_kernel": those that have a time.
 struct NamedTiming {
   std::string subject;

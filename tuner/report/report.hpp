@@ -76,6 +76,7 @@ struct WorkloadResult {
   std::map<std::string, u64> omitted;  // By verdict: how many candidates a trimmed report leaves out.
   std::vector<std::string> warnings;   // Disturbed samples that could not be retaken, a spent budget.
   double tuning_s = 0;
+  std::optional<Timing> current;  // Of KernelSpec::current, from the same rounds as the winner.
 };
 
 struct Environment {

@@ -1,8 +1,8 @@
 #include "tuner/search/bench.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <future>
-#include <algorithm>
 
 #include "tuner/input/request.hpp"
 #include "tuner/report/disturbance.hpp"

@@ -109,6 +109,11 @@ std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Po
   for (const std::string& peer : space.prepared.peers) {
     subjects.push_back({.kind = Subject::Kind::peer, .candidate = {.variant = peer}});
   }
+  // The winner is not timed twice, which would show noise as a gain.
+  const std::optional<harness::Candidate> current = current_config(space.workload, space.rules.device.limits);
+  const bool current_wins =
+      current && !ties.empty() && describe(*current) == describe(subjects.front().candidate);
+  if (current && !current_wins) subjects.push_back({.candidate = *current});
   const std::vector<Outcome> outcomes = time_side_by_side(bench, space, subjects);
 
   WorkloadResult result;
@@ -129,6 +134,9 @@ std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Po
   for (const std::string& peer : space.prepared.peers) {
     if (const auto timing = timing_or_warning(space, peer, *outcome++)) result.peers[peer] = *timing;
   }
+  if (current)
+    result.current =
+        current_wins ? result.best->timing : timing_or_warning(space, "the current launch", *outcome);
   if (result.best) result.best->any_lengths = takes_any_lengths(bench, space, ties.front());
   add_findings(result, space);
   return result;

@@ -23,6 +23,12 @@ std::vector<Definitions> combinations_of(const harness::KernelSpec& spec) {
   return combinations;
 }
 
+// With the parameters and the Ns that follow from the launch.
+void complete(Candidate& config, const harness::KernelPlan& plan) {
+  config.parameters = plan.passes.front().definitions;
+  config.shared_bytes = plan.passes.front().launch.shared_bytes;
+}
+
 }  // namespace
 
 std::vector<Candidate> kernel_configs(const harness::KernelSpec& spec, const Axes& axes) {
@@ -52,12 +58,22 @@ harness::KernelPlan plan_on(const harness::Workload& workload, const Candidate& 
   return harness::plan_kernel(workload.kernel.value(), config, harness::extent_of(workload), device);
 }
 
+std::optional<Candidate> current_config(const harness::Workload& workload, const DeviceLimits& device) {
+  if (!workload.kernel) return std::nullopt;
+  return workload.kernel->current.transform([&](const harness::CurrentLaunch& launch) {
+    Candidate config{
+        harness::variant_name(*workload.kernel), launch.block, launch.grid, 0, 1, launch.parameters};
+    if (const harness::KernelPlan plan = plan_on(workload, config, device); plan.refusal.empty())
+      complete(config, plan);
+    return config;
+  });
+}
+
 size_t add_kernel_config(Space& space, Candidate config) {
   const harness::KernelPlan plan = plan_on(space.workload, config, space.rules.device.limits);
   Trial trial{.original = space.trials.size()};
   if (plan.refusal.empty()) {
-    config.parameters = plan.passes.front().definitions;
-    config.shared_bytes = plan.passes.front().launch.shared_bytes;
+    complete(config, plan);
     trial.launched_grid = plan.passes.front().launch.grid;
     trial.launches = static_cast<u32>(plan.passes.size());
   } else {

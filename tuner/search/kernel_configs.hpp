@@ -14,6 +14,10 @@ std::vector<harness::Candidate> kernel_configs(const harness::KernelSpec& spec, 
 harness::KernelPlan plan_on(const harness::Workload& workload, const harness::Candidate& config,
                             const DeviceLimits& device);
 
+// KernelSpec::current as the search would list it, if the workload has one.
+std::optional<harness::Candidate> current_config(const harness::Workload& workload,
+                                                 const DeviceLimits& device);
+
 // Like launch_signature, for a config as its trial has it.
 size_t own_signature(const harness::Candidate& config);
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <algorithm>
+#include <bit>
 
 #include "harness/catalog.hpp"
 #include "runtime/calls.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-#include <cmath>
 #include <memory>
 
 #include "harness/catalog.hpp"
@@ -13,6 +11,7 @@
 #include "tuner/search/kernel_configs.hpp"
 #include "tuner/search/race.hpp"
 #include "tuner/search/screen.hpp"
+#include "tuner/search/size_ladder.hpp"
 #include "tuner/search/stretches.hpp"
 
 namespace redtune::tuner {
@@ -21,15 +20,13 @@ namespace {
 constexpr double range_effort = 0.5;
 constexpr size_t nominees_a_size = 4;
 constexpr int boundary_refinements = 2;
-// Past this the GPU is long since full and the winner changes slowly, while every sample takes long.
-constexpr u64 large_bytes = u64{128} << 20;
 constexpr const char* comparison_cut_short =
     "the budget ran out before every nominee was timed at every size";
 
 class RangeTuner {
  public:
   RangeTuner(Bench bench, harness::Workload workload, const SizeRange& range, Axes axes)
-      : bench_(std::move(bench)), workload_(std::move(workload)), range_(range), axes_(std::move(axes)) {
+      : bench_(std::move(bench)), ladder_{std::move(workload), range}, axes_(std::move(axes)) {
     bench_.method.effort *= range_effort;
   }
 
@@ -38,7 +35,7 @@ class RangeTuner {
     std::vector<WorkloadResult> results;
     if (spaces_.empty()) {
       const Bench half = bench_.part(0.5);
-      for_each_size(half, ladder(), &RangeTuner::nominate);
+      for_each_size(half, ladder_.rungs(), &RangeTuner::nominate);
       look_at_unseen(half);
       results = tabulate();
     }
@@ -55,7 +52,7 @@ class RangeTuner {
     std::vector<WorkloadResult> results;
     for (const Nominees& nominees : gather_nominees()) {
       take_up(nominees);
-      for_each_size(bench_.part(0.55), with_sizes_between(ladder()), &RangeTuner::compare_nominees);
+      for_each_size(bench_.part(0.55), ladder_.compared_sizes(), &RangeTuner::compare_nominees);
       for (int round = 0; round < boundary_refinements; ++round) {
         for_each_size(bench_.part(0.15), doubtful_sizes(), &RangeTuner::compare_nominees);
       }
@@ -68,49 +65,11 @@ class RangeTuner {
     return results;
   }
 
-  [[nodiscard]] harness::Workload at(u64 size) const {
-    harness::Workload workload = workload_;
-    workload.shape[range_.dimension] = size;
-    return workload;
-  }
-
-  [[nodiscard]] u64 bytes_at(u64 size) const { return read_bytes(harness::problem_of(at(size))); }
-
-  // Both ends, and the powers of two that are not close to either.
-  [[nodiscard]] std::vector<u64> ladder() const {
-    std::vector<u64> sizes = {range_.sizes.min};
-    for (u64 size = std::bit_ceil(sizes.back() + sizes.back() / 2 + 1);;) {
-      const u64 step = bytes_at(size) < large_bytes ? 2 : 4;
-      if (3 * range_.sizes.max < 2 * step * size) break;
-      sizes.push_back(size);
-      size *= step;
-    }
-    sizes.push_back(range_.sizes.max);
-    return sizes;
-  }
-
-  // Odd, so that no tile fits it exactly. A row's length keeps its alignment, which decides what can run.
-  [[nodiscard]] u64 between(u64 low, u64 high, double fraction) const {
-    const double ratio = static_cast<double>(high) / static_cast<double>(low);
-    const auto size = static_cast<u64>(static_cast<double>(low) * std::pow(ratio, fraction));
-    const bool row_length = range_.dimension == 1 && size >= 256;
-    return std::clamp(row_length ? round_up(size, vector_bytes) : size | 1, low, high);
-  }
-
-  // A config that just fits a power of two is at its worst just above it.
-  [[nodiscard]] std::vector<u64> with_sizes_between(const std::vector<u64>& rungs) const {
-    std::set<u64> sizes(rungs.begin(), rungs.end());
-    for (size_t i = 1; i < rungs.size(); ++i) {
-      for (const double fraction : {0.125, 0.625}) sizes.insert(between(rungs[i - 1], rungs[i], fraction));
-    }
-    return {sizes.begin(), sizes.end()};
-  }
-
   [[nodiscard]] std::vector<u64> doubtful_sizes() const {
     const std::vector<Stretch> table = make_table(times_us_);
     std::vector<u64> sizes;
     for (size_t i = 1; i < table.size() && bench_.budget.left_s() > 0; ++i) {
-      const u64 size = between(table[i - 1].measured.max, table[i].measured.min, 0.5);
+      const u64 size = ladder_.between(table[i - 1].measured.max, table[i].measured.min, 0.5);
       if (table[i - 1].ends_in_doubt && !times_us_.contains(size)) sizes.push_back(size);
     }
     return sizes;
@@ -128,8 +87,8 @@ class RangeTuner {
   // share once the size is prepared, or the first size would pay for compiling what all of them use.
   void for_each_size(const Bench& bench, const std::vector<u64>& sizes, Work work) {
     const auto weight_of = [&](u64 size) {
-      return sample_overhead_us +
-             static_cast<double>(bytes_at(size)) / std::max(bench.rules.device.peak_gb_per_s, 1.0) / 1e3;
+      return sample_overhead_us + static_cast<double>(ladder_.bytes_at(size)) /
+                                      std::max(bench.rules.device.peak_gb_per_s, 1.0) / 1e3;
     };
     for (size_t left = sizes.size(); left > 0; --left) {
       double weight_left = 0;
@@ -159,20 +118,20 @@ class RangeTuner {
   }
 
   void nominate(const Bench& bench, double share, u64 size) {
-    Space opened = with_history(size, open_space(bench, at(size), axes_));
+    Space opened = with_history(size, open_space(bench, ladder_.at(size), axes_));
     Space& space = spaces_[size] = std::move(opened);
-    if (size == range_.sizes.max) check_any_legal(space);
+    if (size == ladder_.range.sizes.max) check_any_legal(space);
     Pool finalists = find_finalists(bench.part(share), space);
-    if (finalists.empty() && workload_.kernel && size == range_.sizes.max) check_any_ran(space);
+    if (finalists.empty() && ladder_.workload.kernel && size == ladder_.range.sizes.max) check_any_ran(space);
     finalists.resize(std::min(finalists.size(), nominees_a_size));
     finalists_[size] = std::move(finalists);
   }
 
   // A user's kernel has a list for each build, of which the next is tried if none of one list's is right.
   [[nodiscard]] std::vector<Nominees> gather_nominees() const {
-    if (workload_.kernel) {
+    if (ladder_.workload.kernel) {
       std::vector<harness::Workload> workloads;
-      for (const u64 size : with_sizes_between(ladder())) workloads.push_back(at(size));
+      for (const u64 size : ladder_.compared_sizes()) workloads.push_back(ladder_.at(size));
       return rank_builds(spaces_, workloads, nominees_a_size);
     }
     Nominees all;
@@ -195,16 +154,16 @@ class RangeTuner {
   }
 
   [[nodiscard]] harness::Candidate candidate_for(const Config& config) const {
-    return workload_.kernel ? own_candidate(*workload_.kernel, config, parameters_)
-                            : harness::candidate_of(config);
+    return ladder_.workload.kernel ? own_candidate(*ladder_.workload.kernel, config, parameters_)
+                                   : harness::candidate_of(config);
   }
 
   [[nodiscard]] Space open_with(const Bench& bench, u64 size, const std::vector<Config>& configs) const {
-    if (!workload_.kernel) return open_space(bench, at(size), {.configs = configs});
+    if (!ladder_.workload.kernel) return open_space(bench, ladder_.at(size), {.configs = configs});
     std::vector<harness::Candidate> candidates;
     candidates.reserve(configs.size());
     for (const Config& config : configs) candidates.push_back(candidate_for(config));
-    return open_kernel_space(bench, at(size), candidates);
+    return open_kernel_space(bench, ladder_.at(size), candidates);
   }
 
   void compare_nominees(const Bench& bench, double share, u64 size) {
@@ -292,7 +251,7 @@ class RangeTuner {
   }
 
   size_t find_or_add(Space& space, const Config& config) const {
-    if (workload_.kernel) return add_kernel_config(space, candidate_for(config));
+    if (ladder_.workload.kernel) return add_kernel_config(space, candidate_for(config));
     const auto found =
         std::ranges::find_if(space.trials, [&](const Trial& trial) { return is_same(trial.config, config); });
     return found == space.trials.end() ? add_config(space, config) : found - space.trials.begin();
@@ -300,9 +259,9 @@ class RangeTuner {
 
   // A matrix's other dimension was timed at one size only. Segments are also tried at nearby counts.
   [[nodiscard]] Coverage coverage_of(Range sizes) const {
-    const Problem first = harness::problem_of(at(sizes.min));
-    const Problem last = harness::problem_of(at(sizes.max));
-    const Problem& largest = spaces_.at(range_.sizes.max).prepared.problem;
+    const Problem first = harness::problem_of(ladder_.at(sizes.min));
+    const Problem last = harness::problem_of(ladder_.at(sizes.max));
+    const Problem& largest = spaces_.at(ladder_.range.sizes.max).prepared.problem;
     const Range columns = {first.columns, last.columns};
     if (largest.layout == Layout::segments) {
       const double per_element = static_cast<double>(largest.rows) / static_cast<double>(largest.columns);
@@ -312,21 +271,21 @@ class RangeTuner {
       return {{segments_near(sizes.min).min, segments_near(sizes.max).max + 1}, columns};
     }
     // An unpadded whole array counts as one long row.
-    const bool rows_vary = range_.dimension == 0 && largest.rows > 1;
+    const bool rows_vary = ladder_.range.dimension == 0 && largest.rows > 1;
     return rows_vary ? Coverage{sizes, {largest.columns, largest.columns}}
                      : Coverage{{last.rows, last.rows}, columns};
   }
 
   // The largest size, with why each config cannot win.
   WorkloadResult without_winner() {
-    Space space = with_history(range_.sizes.max, open_space(bench_, at(range_.sizes.max), axes_));
+    Space space =
+        with_history(ladder_.range.sizes.max, open_space(bench_, ladder_.at(ladder_.range.sizes.max), axes_));
     space.warnings.merge(warnings_);
     return confirm(bench_, space, {}).value_or(WorkloadResult{});
   }
 
   Bench bench_;
-  harness::Workload workload_;
-  SizeRange range_;
+  SizeLadder ladder_;
   Axes axes_;
   std::map<u64, Space> spaces_;    // Of the ladder's sizes.
   std::map<u64, Pool> finalists_;  // The best of each of those.

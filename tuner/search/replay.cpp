@@ -84,17 +84,17 @@ class Replay final : public harness::Measurer {
 
   harness::Prepared prepare(const harness::Workload& workload,
                             const std::vector<std::string>& /*variants*/) override {
-    current_ = find_recorded(recording_, workload);
-    if (current_ == nullptr) {
+    recorded_ = find_recorded(recording_, workload);
+    if (recorded_ == nullptr) {
       throw InputError(
           fmt::format("the recording lacks {}; with no workload flags it replays the {} that it has",
                       workload_name(workload), recording_.workloads.size()));
     }
-    prepared_ = {harness::problem_of(workload, current_->problem.rows), current_->variants, {}};
-    prepared_.problem.longest_segment = current_->problem.longest_segment;
-    for (const auto& [peer, timing] : current_->peers) prepared_.peers.push_back(peer);
+    prepared_ = {harness::problem_of(workload, recorded_->problem.rows), recorded_->variants, {}};
+    prepared_.problem.longest_segment = recorded_->problem.longest_segment;
+    for (const auto& [peer, timing] : recorded_->peers) prepared_.peers.push_back(peer);
     by_launches_.clear();
-    for (const CandidateResult& candidate : current_->candidates) {
+    for (const CandidateResult& candidate : recorded_->candidates) {
       if (candidate.verdict != Verdict::ok && !is_failure(candidate.verdict)) continue;
       if (const auto signature = signature_of(candidate.config)) by_launches_.emplace(*signature, &candidate);
     }
@@ -107,8 +107,8 @@ class Replay final : public harness::Measurer {
     outcomes.reserve(batch.subjects.size());
     for (const Subject& subject : batch.subjects) {
       // The recording's default may have been another config, so its time is lent to no candidate.
-      outcomes.push_back(subject.is_default && current_->library_default
-                             ? played(*current_->library_default, batch.samples)
+      outcomes.push_back(subject.is_default && recorded_->library_default
+                             ? played(*recorded_->library_default, batch.samples)
                              : play(subject, batch.samples, beside_floor));
     }
     return outcomes;
@@ -116,32 +116,35 @@ class Replay final : public harness::Measurer {
 
  private:
   [[nodiscard]] std::optional<size_t> signature_of(const harness::Candidate& candidate) const {
-    if (is_own(current_->workload, candidate)) return own_signature(candidate);
+    if (is_own(recorded_->workload, candidate)) return own_signature(candidate);
     const std::optional<Config> config = harness::config_of(candidate);
     if (!config) return std::nullopt;
-    const Plan plan = plan_of(*config, current_->workload, prepared_, recording_.device.limits);
+    const Plan plan = plan_of(*config, recorded_->workload, prepared_, recording_.device.limits);
     return plan.refusal.empty() ? std::optional(launch_signature(*config, plan)) : std::nullopt;
   }
 
   // The winner was timed twice: among the candidates, and again beside the floor.
   [[nodiscard]] Outcome play(const Subject& subject, u32 samples, bool beside_floor) const {
     switch (subject.kind) {
-      case Subject::Kind::floor: return played(current_->floor, samples);
-      case Subject::Kind::empty: return played(current_->empty_kernel, samples);
-      case Subject::Kind::peer: return played(current_->peers.at(subject.candidate.variant), samples);
+      case Subject::Kind::floor: return played(recorded_->floor, samples);
+      case Subject::Kind::empty: return played(recorded_->empty_kernel, samples);
+      case Subject::Kind::peer: return played(recorded_->peers.at(subject.candidate.variant), samples);
       case Subject::Kind::candidate: break;
     }
     const std::optional<size_t> signature = signature_of(subject.candidate);
     if (!signature) return missing();
     const auto recorded = by_launches_.find(*signature);
     if (recorded != by_launches_.end() && !beside_floor) return played(*recorded->second, samples);
-    if (current_->best && signature == signature_of(current_->best->config))
-      return played(current_->best->timing, samples);
+    if (recorded_->best && signature == signature_of(recorded_->best->config))
+      return played(recorded_->best->timing, samples);
+    if (recorded_->current &&
+        signature == current_config(recorded_->workload, recording_.device.limits).transform(own_signature))
+      return played(*recorded_->current, samples);
     return recorded == by_launches_.end() ? missing() : played(*recorded->second, samples);
   }
 
   const Report& recording_;
-  const WorkloadResult* current_ = nullptr;
+  const WorkloadResult* recorded_ = nullptr;
   harness::Prepared prepared_;
   std::unordered_map<size_t, const CandidateResult*> by_launches_;
 };

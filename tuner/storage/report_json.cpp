@@ -71,6 +71,7 @@ void fields(auto& io, WorkloadResult& result) {
   io("floor_samples_us", result.floor.samples_us);
   io("empty_kernel", result.empty_kernel);
   io.optional("library_default", result.library_default, result.library_default.has_value());
+  io.optional("current", result.current, result.current.has_value());
   io("peers", result.peers);
   io("best", result.best);
   io.optional("processes", result.processes, result.processes != 1);

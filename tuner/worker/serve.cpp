@@ -51,7 +51,7 @@ std::string perform(const Message& request, const OpenMeasurer& open,
   if (request.topic == Topic::measure)
     return encode(measurer->measure(decoded<harness::Batch>(request.body)));
   if (request.topic == Topic::probe)
-    return encode(dynamic_cast<harness::Prober&>(*measurer).probe(decoded<harness::Probe>(request.body)));
+    return encode(harness::prober_of(*measurer).probe(decoded<harness::Probe>(request.body)));
   const auto [workload, variants] = decoded<Preparation>(request.body);
   if (request.topic == Topic::prepare) return encode(measurer->prepare(workload, variants));
   measurer->expect(workload, variants);

@@ -49,7 +49,8 @@ REDTUNE_MEMBERS(harness::Workload, layout, op, type, shape, pitch, misalign, len
                 strides);
 REDTUNE_MEMBERS(harness::KernelSpec, file, source, include, kernel, op, type, arguments, finish,
                 elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints, old_spec, layout,
-                required, max_error);
+                required, max_error, current);
+REDTUNE_MEMBERS(harness::CurrentLaunch, block, grid, parameters);
 REDTUNE_MEMBERS(harness::OperatorSpec, file, expression, state_bytes, result_bytes, order_free, old_file);
 REDTUNE_MEMBERS(harness::Data, kind, place);
 REDTUNE_MEMBERS(harness::Probe, spec, config, extent, launches, poison, input_file);
@@ -66,7 +67,7 @@ REDTUNE_MEMBERS(Timing, time_us, samples_us);
 REDTUNE_MEMBERS(CandidateResult, config, launched_grid, verdict, reason, time_us, sample_count, occupancy);
 REDTUNE_MEMBERS(Winner, config, launched_grid, timing, ties, any_lengths);
 REDTUNE_MEMBERS(WorkloadResult, name, workload, problem, variants, floor, empty_kernel, library_default,
-                peers, best, processes, coverage, candidates, omitted, warnings, tuning_s);
+                peers, best, processes, coverage, candidates, omitted, warnings, tuning_s, current);
 
 #undef REDTUNE_MEMBERS
 

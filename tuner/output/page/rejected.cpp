@@ -55,9 +55,9 @@ Markup rejected_section(const WorkloadResult& result) {
   for (size_t verdict = verdict_names.size() - 1; verdict > 0; --verdict) {
     add_rows(rows, result, static_cast<Verdict>(verdict));
   }
-  return markup("<h3>Configs without a time</h3>\n{}",
-                rows.empty() ? markup("<p>None.</p>\n")
-                             : table({{"configs", true}, {"verdict"}, {"reason, for example"}}, rows));
+  Markup section = markup("<h3>Configs without a time</h3>\n");
+  if (rows.empty()) return section += markup("<p>None.</p>\n");
+  return section += table({{"configs", true}, {"verdict"}, {"reason, for example"}}, rows);
 }
 
 }  // namespace redtune::tuner::page

@@ -1,4 +1,4 @@
-#include "runtime/compile/workspace.hpp"
+#include "runtime/files/workspace.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

@@ -9,7 +9,7 @@
 
 namespace {
 
-using namespace redtune::harness;
+using namespace redtune;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 

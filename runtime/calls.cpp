@@ -10,7 +10,7 @@ namespace {
 
 Problem first_chunk(const Problem& problem, u32 chunk_bytes) {
   if (output_count(problem) == 0) return problem;
-  constexpr u64 no_offsets[2] = {};
+  static constexpr u64 no_offsets[2] = {};
   Chunker chunker(problem, no_offsets, chunk_bytes);
   if (problem.layout != Layout::segments) return chunker.problem_of(chunker.next().value_or(Chunk{}));
   // The offsets are not at hand, so take segments of the mean length.

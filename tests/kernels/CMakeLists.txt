@@ -2,7 +2,7 @@
 add_library(redtune_test_cases STATIC cases.cpp reference.cpp)
 target_link_libraries(redtune_test_cases PUBLIC redtune_harness_host)
 # GCC 16 sees an overflow in the shifts of Boost 1.74's cpp_int.
-set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS -Wno-stringop-overflow)
+set_source_files_properties(reference.cpp PROPERTIES COMPILE_OPTIONS "-Wno-array-bounds;-Wno-stringop-overflow")
 
 add_library(redtune_test_emulator STATIC emulate.cpp simt.cpp)
 target_link_libraries(redtune_test_emulator PUBLIC redtune_test_cases)

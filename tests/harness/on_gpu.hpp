@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "harness/catalog.hpp"
+#include "harness/gpu.hpp"
 #include "redtune/plan.hpp"
 #include "runtime/errors.hpp"
 #include "runtime/gpu/devices.hpp"

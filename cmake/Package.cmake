@@ -13,7 +13,8 @@ configure_package_config_file(cmake/redtune-config.cmake.in redtune-config.cmake
                               INSTALL_DESTINATION ${package_dir} PATH_VARS CMAKE_INSTALL_BINDIR)
 write_basic_package_version_file(redtune-config-version.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/redtune-config.cmake ${PROJECT_BINARY_DIR}/redtune-config-version.cmake
-              cmake/RedtuneGate.cmake cmake/RedtuneHeader.cmake cmake/RedtuneProgram.cmake cmake/RedtuneRequire.cmake
+              cmake/RedtuneCase.cmake cmake/RedtuneGate.cmake cmake/RedtuneHeader.cmake cmake/RedtuneProgram.cmake
+              cmake/RedtuneRequire.cmake
         DESTINATION ${package_dir})
 
 # The installed programs find the toolkit where the build found it.

@@ -63,3 +63,12 @@ function(redtune_find_program path target)
     message(FATAL_ERROR "There is no redtune program on the PATH. Install it, or set REDTUNE_PROGRAM to it.")
   endif()
 endfunction()
+
+# The same for a test. CTest builds nothing, so the default build must.
+function(redtune_find_test_program path)
+  redtune_find_program(${path} builder)
+  if(builder)
+    set_target_properties(${builder} PROPERTIES EXCLUDE_FROM_ALL OFF)
+  endif()
+  return(PROPAGATE ${path})
+endfunction()

@@ -1,7 +1,7 @@
 # Makes no CUDA call; the tuner links it alone.
-file(GLOB host_sources CONFIGURE_DEPENDS *.cpp data/*.cpp host/*.cpp user/*.cpp)
+file(GLOB host_sources CONFIGURE_DEPENDS *.cpp cases/*.cpp data/*.cpp host/*.cpp user/*.cpp)
 add_library(redtune_harness_host ${host_sources})
-target_link_libraries(redtune_harness_host PUBLIC redtune_runtime_host)
+target_link_libraries(redtune_harness_host PUBLIC redtune_runtime_host PRIVATE ${CMAKE_DL_LIBS})
 
 # Compiles of users' code, which need no GPU.
 file(GLOB offline_sources CONFIGURE_DEPENDS compile/*.cpp)

@@ -51,6 +51,9 @@ struct Workload {
   std::vector<i64> axes;
   std::vector<i64> strides;
 
+  [[nodiscard]] bool is_case() const { return kernel && kernel->as_case; }
+  // False for a case whose own host code gives the results. `op` then stands for nothing.
+  [[nodiscard]] bool is_reduction() const { return !kernel || kernel->is_reduction(); }
   bool operator==(const Workload&) const = default;
 };
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace redtune {
 
@@ -14,5 +16,15 @@ struct InputError : std::runtime_error {
 struct CannotMeasure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+// Calls `work`, and says where any InputError that it throws arose.
+template <class Work>
+auto in_context(std::string_view context, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError(std::string(context) + ": " + error.what());
+  }
+}
 
 }  // namespace redtune

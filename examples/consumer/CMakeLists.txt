@@ -22,3 +22,10 @@ if(REPORT)
 elseif(TUNE)
   redtune_target_header(sum TUNE ${TUNE})
 endif()
+
+# `ctest` checks a kernel of the project's own. That needs the redtune program.
+if(NOT REDTUNE_URL)
+  enable_testing()
+  add_library(column_sums column_sums.cu)
+  redtune_add_case(column_sums_case SOURCES column_sums_case.cu LIBRARIES column_sums)
+endif()

@@ -24,13 +24,17 @@ using Mode = Inspection::Mode;
 
 // Everything that needs a CUDA context, which starts only once compiles are under way.
 struct Context {
-  Context(const Device& device, const Monitor& monitor, const Settings& settings, Modules& modules)
-      : runner(testbed, device, monitor, settings, stream.get()),
+  Context(const Device& device, const Monitor& monitor, const Settings& settings, Modules& modules,
+          bool for_case)
+      : own_stream(for_case ? Stream() : make_stream()),
+        runner(testbed, device, monitor, settings, stream),
         maker(testbed, modules),
-        own_kernels(testbed, modules, device, settings, stream.get()) {}
+        own_kernels(testbed, modules, device, settings, stream) {}
 
-  Stream stream = make_stream();
-  Testbed testbed{stream.get()};
+  // Launch code often uses the default stream, with which no stream of ours would keep order.
+  Stream own_stream;
+  cudaStream_t stream = own_stream ? own_stream.get() : cudaStreamLegacy;
+  Testbed testbed{stream};
   Runner runner;
   JobMaker maker;
   OwnKernels own_kernels;
@@ -64,18 +68,21 @@ class GpuMeasurer final : public Measurer, public Prober {
   Prepared prepare(const Workload& workload, const std::vector<std::string>& variants) override {
     // Compiles go on while the context starts and the data is made.
     request(workload, variants, CompilePool::Urgency::now);
-    start_context();
+    start_context(workload.is_case());
     floor_.reset();
     warm_.clear();
     context_->old_operator.reset();
     if (workload.own_operator) {
       OwnOperator& own = context_->own_operator.emplace(workload, modules_, trees_.for_workload(workload, 0),
-                                                        context_->stream.get());
+                                                        context_->stream);
       context_->testbed.set_up(own.workload(), settings_.seed, &own);
+    } else if (workload.is_case()) {
+      context_->own_kernels.set_up_case(workload);
     } else {
       context_->testbed.set_up(workload, settings_.seed);
     }
     Prepared prepared{context_->testbed.problem()};
+    if (!workload.is_reduction()) return prepared;
     for (const std::string& name : variants) {
       const std::optional<Config> config = config_of({name});
       if (!config) {
@@ -112,7 +119,7 @@ class GpuMeasurer final : public Measurer, public Prober {
   }
 
   Observation probe(const Probe& probe) override {
-    start_context();
+    start_context(probe.spec.as_case.has_value());
     try {
       return context_->own_kernels.probe(probe);
     } catch (const CudaError& error) {
@@ -133,10 +140,10 @@ class GpuMeasurer final : public Measurer, public Prober {
     }
   }
 
-  void start_context() {
-    if (context_) return;
+  void start_context(bool for_case) {
+    if (context_ && for_case == !context_->own_stream) return;
     check(cudaSetDevice(settings_.device));
-    context_.emplace(device_, monitor_, settings_, modules_);
+    context_.emplace(device_, monitor_, settings_, modules_, for_case);
   }
 
   // Null unless `tree` compiles an old copy of the user's operator.
@@ -146,7 +153,7 @@ class GpuMeasurer final : public Measurer, public Prober {
     if (!context_->old_operator) {
       Workload old = context_->testbed.workload();
       old.own_operator = {own->old_file, own->expression};
-      context_->old_operator.emplace(old, modules_, trees_.for_workload(old, 0), context_->stream.get());
+      context_->old_operator.emplace(old, modules_, trees_.for_workload(old, 0), context_->stream);
     }
     return &*context_->old_operator;
   }
@@ -158,8 +165,7 @@ class GpuMeasurer final : public Measurer, public Prober {
         return context_->maker.for_candidate(subject,
                                              trees_.for_workload(context_->testbed.workload(), subject.tree),
                                              old_operator(subject.tree));
-      case Subject::Kind::peer:
-        return context_->maker.for_peer(subject.candidate.variant, context_->stream.get());
+      case Subject::Kind::peer: return context_->maker.for_peer(subject.candidate.variant, context_->stream);
       case Subject::Kind::empty: return {.enqueue = launch_empty, .checked = false};
       default:
         if (context_->testbed.workload().memory != Memory::device) return context_->maker.for_host_floor();

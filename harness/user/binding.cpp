@@ -70,13 +70,31 @@ void check_signature(const KernelSpec& spec, const Signature& signature) {
     throw InputError(fmt::format("{}: argument {}, '{}', is {}, but {} takes {} there", spec.file, i + 1,
                                  spec.arguments[i], wanted, spec.kernel, text_of(signature[i])));
   }
-  const OperatorRow& row = operator_row(spec.op);
   const Type output = output_of(spec, signature).type;
+  if (const std::string wanted = result_mismatch(spec.op, output); !wanted.empty())
+    throw InputError(
+        fmt::format("{}: {}, but the output of {} is {}", spec.file, wanted, spec.kernel, name_of(output)));
+}
+
+std::string result_mismatch(std::string_view op, Type output) {
+  const OperatorRow& row = operator_row(op);
   const bool indexed = row.shape == ResultShape::indexed;
-  if (indexed ? is_real(output) : row.type == ResultType::real && !is_real(output)) {
-    throw InputError(fmt::format("{}: the result of {} is {}, but the output of {} is {}", spec.file, spec.op,
-                                 indexed ? "an index" : "a float", spec.kernel, name_of(output)));
-  }
+  const bool fits = indexed ? !is_real(output) : row.type != ResultType::real || is_real(output);
+  return fits ? "" : fmt::format("the result of {} is {}", op, indexed ? "an index" : "a float");
+}
+
+void add_zone(std::vector<Zone>& zones, u64& scratch_bytes, Role role, Type type, u64 count) {
+  zones.push_back({role, type, scratch_bytes, count});
+  scratch_bytes = round_up(scratch_bytes + zones.back().bytes(), 256) + 2 * zone_guard_bytes;
+}
+
+std::vector<long double> numbers_in(const Zone& zone, const char* bytes) {
+  return with_type(zone.type, [&]<class T>(T) {
+    std::vector<long double> numbers(zone.count);
+    std::ranges::transform(std::span(reinterpret_cast<const T*>(bytes), zone.count), numbers.begin(),
+                           value_of_element<long double, T>);
+    return numbers;
+  });
 }
 
 bool joins_partials(std::string_view op) {
@@ -108,10 +126,9 @@ Binding::Binding(const KernelSpec& spec, KernelPlan plan, Signature signature)
             role == Role::partials || (is_output(role) && spec.finish != KernelFinish::result);
         if (is_output(role)) outputs_.push_back(zones_.size());
         words[i] = scratch_bytes_;
-        zones_.push_back(
-            {role, is_output(role) ? output_of(spec, signature_).type : signature_[i].type, words[i],
-             std::max(one_a_block ? volume(pass.launch.grid) : 1, is_output(role) ? results_ : 1)});
-        scratch_bytes_ = round_up(scratch_bytes_ + zones_.back().bytes(), 256) + 2 * zone_guard_bytes;
+        add_zone(zones_, scratch_bytes_, role,
+                 is_output(role) ? output_of(spec, signature_).type : signature_[i].type,
+                 std::max(one_a_block ? volume(pass.launch.grid) : 1, is_output(role) ? results_ : 1));
       }
     }
   } catch (const InputError& error) {
@@ -139,13 +156,10 @@ Zone Binding::result_zone() const {
 
 std::vector<long double> Binding::results_from(const char* result_zone_bytes) const {
   const Zone zone = result_zone();
-  const Tally tally = operator_row(spec_.op).tally;
+  if (spec_.finish != KernelFinish::host) return numbers_in(zone, result_zone_bytes);
   return with_type(zone.type, [&]<class T>(T) {
-    const std::span values(reinterpret_cast<const T*>(result_zone_bytes), zone.count);
-    if (spec_.finish == KernelFinish::host) return std::vector{joined(values, tally)};
-    std::vector<long double> results(values.size());
-    std::ranges::transform(values, results.begin(), value_of_element<long double, T>);
-    return results;
+    return std::vector{joined(std::span(reinterpret_cast<const T*>(result_zone_bytes), zone.count),
+                              operator_row(spec_.op).tally)};
   });
 }
 

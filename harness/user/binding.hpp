@@ -24,6 +24,9 @@ Parameter output_of(const KernelSpec& spec, const Signature& signature);
 // Whether the result can be made from the blocks' own, as the finishes `host` and `relaunch` make it.
 bool joins_partials(std::string_view op);
 
+// "the result of mean is a float", if an output of this type cannot hold it; else empty.
+std::string result_mismatch(std::string_view op, Type output);
+
 inline constexpr u64 zone_guard_bytes = 16384;
 
 // A buffer in the scratch, with zone_guard_bytes on either side.
@@ -38,6 +41,12 @@ struct Zone {
     return role == Role::zeroed_output || role == Role::zeroed_counter;
   }
 };
+
+// Puts a zone at `scratch_bytes`, and moves that past it and the guards.
+void add_zone(std::vector<Zone>& zones, u64& scratch_bytes, Role role, Type type, u64 count);
+
+// `bytes` is a host copy of the zone.
+std::vector<long double> numbers_in(const Zone& zone, const char* bytes);
 
 struct BoundPass {
   Launch launch;

@@ -39,12 +39,12 @@ u64 low_bits(long double integer, Type type) {
   return bits << (64 - precision_bits(type));
 }
 
+}  // namespace
+
 std::string number_text(long double value, Type type) {
   if (type == Type::f64) return fmt::to_string(static_cast<double>(value));
   return is_real(type) ? fmt::format("{:.9g}", value) : fmt::format("{:.0f}", value);
 }
-
-}  // namespace
 
 Problem problem_of(const KernelSpec& spec, Extent extent) {
   return {spec.layout, extent.rows, extent.columns, extent.pitch, 0, 0, {bytes_of(spec.type)}};

@@ -21,6 +21,9 @@ struct InputData {
 
 Problem problem_of(const KernelSpec& spec, Extent extent);
 
+// With the digits that tell two numbers of the type apart.
+std::string number_text(long double value, Type type);
+
 // Keeps the latest answers, since many configs are tried on one input.
 class AnswerCache {
  public:

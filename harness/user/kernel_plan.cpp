@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 #include <sstream>
+#include <utility>
 
 #include "redtune/plan.hpp"
 #include "runtime/errors.hpp"
@@ -111,6 +112,17 @@ Pass plan_pass(const KernelSpec& spec, const Candidate& config, Definitions defi
           std::move(variables)};
 }
 
+Pass plan_case(const KernelSpec& spec, const Definitions& axes, Extent extent, const DeviceLimits& device) {
+  const i64 threads = axes.contains("block") ? evaluate(axes.at("block"), {}) : 256;
+  const Candidate guess = {
+      .block = {static_cast<u32>(std::clamp<i64>(threads, 1, device.max_block_threads))}};
+  Pass pass = plan_pass(spec, guess, axes, extent, false, device);
+  Definitions macros = axes;
+  std::erase_if(macros, [&](const auto& axis) { return !spec.as_case->macros.contains(axis.first); });
+  pass.definitions = definitions_text(macros);
+  return pass;
+}
+
 Definitions swept_of(const KernelSpec& spec, const Candidate& config) {
   Definitions given = parse_definitions(config.parameters);
   Definitions swept;
@@ -139,12 +151,23 @@ std::string definitions_text(const Definitions& definitions) {
   return text;
 }
 
+std::vector<Definitions> combinations_of(const KernelSpec& spec) {
+  std::vector<Definitions> combinations(1);
+  for (const auto& [name, values] : spec.swept) {
+    for (const Definitions& start : std::exchange(combinations, {})) {
+      for (const std::string& value : values) combinations.emplace_back(start)[name] = value;
+    }
+  }
+  return combinations;
+}
+
 KernelPlan plan_kernel(const KernelSpec& spec, const Candidate& config, Extent extent,
                        const DeviceLimits& device) {
   KernelPlan plan{block_refusal(config.block, device)};
   if (!plan.refusal.empty()) return plan;
   try {
     const Definitions swept = swept_of(spec, config);
+    if (spec.as_case) return {.passes = {plan_case(spec, swept, extent, device)}};
     for (;;) {
       const bool later = !plan.passes.empty();
       const u64 blocks =

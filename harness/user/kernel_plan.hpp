@@ -16,6 +16,9 @@ using Definitions = std::map<std::string, std::string>;
 Definitions parse_definitions(std::string_view text);
 std::string definitions_text(const Definitions& definitions);
 
+// Of the swept parameters.
+std::vector<Definitions> combinations_of(const KernelSpec& spec);
+
 struct Pass {
   Launch launch;
   std::string definitions;
@@ -28,7 +31,8 @@ struct KernelPlan {
 };
 
 // Only the swept parameters are taken from the config. Ns is the config's, or what the spec needs if that is
-// more.
+// more. A case makes its own launches: its one pass has only its macros, and a guess of its block that serves
+// to choose sizes.
 KernelPlan plan_kernel(const KernelSpec& spec, const Candidate& config, Extent extent,
                        const DeviceLimits& device);
 
@@ -41,6 +45,7 @@ Role role_of(std::string_view argument);
 bool passes_any(const KernelSpec& spec, std::initializer_list<const char*> names);
 inline bool takes_pitch(const KernelSpec& spec) { return passes_any(spec, {"pitch", "pitch_bytes"}); }
 inline bool takes_rows(const KernelSpec& spec) {
+  if (spec.as_case) return spec.as_case->has_rows;
   return spec.layout != Layout::whole || !spec.rows_per_block.empty() || takes_pitch(spec) ||
          passes_any(spec, {"rows", "columns"});
 }

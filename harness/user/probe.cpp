@@ -13,6 +13,15 @@ using Kind = Data::Kind;
 // Past any input's end, so that the pattern takes it for a seed.
 u64 random_place(u64 seed, u64 number) { return scramble(seed, number) >> 2 | u64{1} << 62; }
 
+// For a case whose own host code gives the results. That takes long, so all configs share these, whatever the
+// seed.
+std::vector<Data> function_launches(Type type) {
+  std::vector<Data> launches = {{Kind::uniform}, {Kind::uniform}, {Kind::huge}};
+  if (!is_unsigned(type)) launches.insert(launches.end(), {{Kind::other_sign}, {Kind::losing_end}});
+  if (is_real(type)) launches.insert(launches.end(), {{Kind::infinite}, {Kind::nan}});
+  return launches;
+}
+
 }  // namespace
 
 std::vector<Data> usual_launches(const KernelSpec& spec) {
@@ -22,6 +31,13 @@ std::vector<Data> usual_launches(const KernelSpec& spec) {
 }
 
 std::vector<Data> scattered_launches(const KernelSpec& spec, u64 seed) {
+  if (!spec.is_reduction()) {
+    std::vector<Data> launches(8);
+    for (u64 i = 0; i < launches.size(); ++i)
+      launches[i] = {i % 2 == 0 || is_unsigned(spec.type) ? Kind::spike : Kind::other_sign,
+                     random_place(0, i)};
+    return launches;
+  }
   // In a total, each element shows. Elsewhere, a loop that skips one load in eight escapes this many spikes
   // once in 370,000 times.
   const Tally tally = operator_row(spec.op).tally;
@@ -31,6 +47,7 @@ std::vector<Data> scattered_launches(const KernelSpec& spec, u64 seed) {
 }
 
 std::vector<Data> value_launches(const KernelSpec& spec, u64 seed) {
+  if (!spec.is_reduction()) return function_launches(spec.type);
   const Tally tally = operator_row(spec.op).tally;
   const bool real = is_real(spec.type);
   // The squares of such numbers overflow or vanish in any plain kernel.
@@ -65,6 +82,10 @@ std::vector<Data> value_launches(const KernelSpec& spec, u64 seed) {
 
 std::vector<Data> thorough_launches(const KernelSpec& spec, u64 seed) {
   std::vector<Data> launches = usual_launches(spec);
+  if (!spec.is_reduction()) {
+    launches.push_back({Kind::uniform});
+    return launches;
+  }
   launches.append_range(scattered_launches(spec, seed));
   launches.append_range(value_launches(spec, seed));
   return launches;

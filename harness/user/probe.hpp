@@ -102,7 +102,7 @@ std::vector<Data> scattered_launches(const KernelSpec& spec, u64 seed);
 // Each kind of value that the operator and its type have, the simplest first.
 std::vector<Data> value_launches(const KernelSpec& spec, u64 seed);
 
-// All three.
+// All three; or, where a case's own host code gives the results, little more than the usual ones.
 std::vector<Data> thorough_launches(const KernelSpec& spec, u64 seed);
 
 // The first thing that is wrong with an observation; empty if nothing is.

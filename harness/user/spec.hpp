@@ -39,6 +39,22 @@ struct CurrentLaunch {
   }
 };
 
+inline constexpr u64 max_combinations = 10'000;
+
+// What a case adds to its KernelSpec, whose `kernel` is the case's name and whose `swept` are its axes. The
+// members that describe a launch go unused.
+struct CaseSpec {
+  bool is_reduction =
+      false;  // Of one input, by the spec's operator. If not, its host code gives the results.
+  bool has_rows = false;
+  bool takes_file = false;                    // It has an input for --input.
+  bool has_conditions = false;                // It may refuse a shape.
+  std::map<std::string, std::string> macros;  // The axes that are macros, with their values in the file.
+  std::string key;                            // A hash of all that its builds depend on. No report stores it.
+
+  bool operator==(const CaseSpec&) const = default;
+};
+
 struct KernelSpec {
   std::string file;  // The spec itself. All paths are from the working directory.
   std::string source;
@@ -61,6 +77,9 @@ struct KernelSpec {
   std::vector<Requirement> required;
   double max_error = 0;  // In the unit of Reading::error; 0 allows what any order of adding can cause.
   std::optional<CurrentLaunch> current;
+  std::optional<CaseSpec> as_case;
+
+  [[nodiscard]] bool is_reduction() const { return !as_case || as_case->is_reduction; }
 
   bool operator==(const KernelSpec&) const = default;
 };
@@ -98,6 +117,9 @@ inline std::string plain_name(std::string_view expression) {
 }
 
 // No built-in variant has a colon in its name.
-inline std::string variant_name(const KernelSpec& spec) { return "own:" + plain_name(spec.kernel); }
+inline constexpr std::string_view case_prefix = "case:";
+inline std::string variant_name(const KernelSpec& spec) {
+  return std::string(spec.as_case ? case_prefix : "own:") + plain_name(spec.kernel);
+}
 
 }  // namespace redtune::harness

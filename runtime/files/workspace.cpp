@@ -39,7 +39,7 @@ void remove_abandoned(const fs::path& parent) {
 }
 
 // It leads a process group, so that one signal reaches the programs that it starts.
-pid_t start(std::vector<std::string>& words, const std::string& log) {
+pid_t start(std::vector<std::string>& words, const std::string& log, const std::string& working_folder) {
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) arguments.push_back(word.data());
@@ -50,6 +50,7 @@ pid_t start(std::vector<std::string>& words, const std::string& log) {
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  posix_spawn_file_actions_addchdir_np(&actions, working_folder.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -103,9 +104,10 @@ std::string Workspace::link(const std::string& name, const fs::path& target) con
   return path(name);
 }
 
-Workspace::Run Workspace::run(std::vector<std::string> words, std::chrono::duration<double> limit) const {
+Workspace::Run Workspace::run(std::vector<std::string> words, std::chrono::duration<double> limit,
+                              const std::string& working_folder) const {
   const auto deadline = std::chrono::steady_clock::now() + limit;
-  const pid_t child = start(words, path("log"));
+  const pid_t child = start(words, path("log"), working_folder);
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     if (std::chrono::steady_clock::now() > deadline) {

@@ -33,7 +33,8 @@ class Workspace {
   // No shell reads the words. The heartbeat goes on meanwhile. At `limit` the program and its children are
   // killed, which is a failure like any other.
   [[nodiscard]] Run run(std::vector<std::string> words,
-                        std::chrono::duration<double> limit = compile_time_limit) const;
+                        std::chrono::duration<double> limit = compile_time_limit,
+                        const std::string& working_folder = ".") const;
 
  private:
   std::filesystem::path folder_;

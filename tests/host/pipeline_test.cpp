@@ -43,7 +43,7 @@ TEST_F(HostData, UsesARowOnlyForItsOwnMemoryAndCall) {
   using Seen = std::pair<size_t, u32>;
   const Case test = make_case(sum(), Layout::whole, 1, 5000);
   EXPECT_EQ(launched([&] { from_host(sum(), test, Memory::pageable, 0, 0); }), Seen(5, 96));
-  EXPECT_EQ(launched([&] { from_host(sum(), test, Memory::pinned, 0, 0); }), Seen(1, 256));
+  EXPECT_EQ(launched([&] { from_host(sum(), test, Memory::pinned, 0, 0); }), Seen(1, 384));
   EXPECT_EQ(launched([&] { batch_fault(sum(), std::vector(6, test)); }), Seen(3, 96));
   EXPECT_EQ(launched([&] { batch_fault(sum(), std::vector(16, test)); }), Seen(1, 256));
 }

@@ -7,7 +7,7 @@ target_precompile_headers(tuner_tests PRIVATE <gmock/gmock.h> <fmt/format.h>)
 # The commands as they are in the program, on simulated GPUs.
 add_library(redtune_simulated_harness OBJECT simulated_harness.cpp)
 target_link_libraries(redtune_simulated_harness PUBLIC redtune_simulation)
-set(commands "/(main|flags|gpus|worker|tune|header|merge|report|gate|list|devices)[.]cpp[.]o$")
+set(commands "/(main|flags|gpus|worker|tune|header|merge|report|gate|list|devices|describe)[.]cpp[.]o$")
 add_executable(redtune-simulated $<TARGET_OBJECTS:redtune_tuner>
                "$<FILTER:$<TARGET_OBJECTS:redtune_commands>,INCLUDE,${commands}>")
 target_link_libraries(redtune-simulated PRIVATE redtune_simulated_harness redtune_harness_offline)

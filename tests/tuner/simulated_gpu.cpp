@@ -97,8 +97,12 @@ double Gpu::time_of(const Subject& subject) const {
   if (subject.kind == Subject::Kind::empty) return launch_us;
   if (subject.kind == Subject::Kind::floor) return floor_us(problem);
   if (subject.kind == Subject::Kind::peer) return 1.03 * floor_us(problem) + (name == "cub" ? 3 : 50);
+  if (is_own(prepared_workloads.back(), subject.candidate))
+    return floor_us(problem) * (1.1 + quirk(std::hash<std::string>()(subject.candidate.parameters)));
   const double time_us = true_time_us(harness::config_of(subject.candidate).value_or(Config{}), problem);
-  if (time_us == unlimited || std::ranges::count(compiled_, name) == 0)
+  // Beside a user's kernel, the default is compiled when it is first timed.
+  const bool on_demand = subject.is_default && prepared_workloads.back().kernel;
+  if (time_us == unlimited || !(on_demand || std::ranges::contains(compiled_, name)))
     throw std::logic_error(name + " is illegal or was not prepared");
   return time_us;
 }

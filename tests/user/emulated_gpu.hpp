@@ -35,15 +35,25 @@ struct HostKernel {
   }
 };
 
-class EmulatedGpu final : public Prober, private Processor {
+inline unsigned char shared_poison = 0;
+
+// In place of <<<...>>>.
+inline void emulate(const Launch& launch, const std::function<void()>& kernel) {
+  try {
+    simt::run(launch, simt::Order::rising, [&] {
+      if (threadIdx.x == 0) std::memset(slots, shared_poison, launch.shared_bytes);
+      kernel();
+    });
+  } catch (const std::runtime_error& error) {
+    const bool waits = std::string_view(error.what()).contains("wait");
+    throw DeviceLost(waits ? Status::hung : Status::faulted, {}, error.what());
+  }
+}
+
+// `Base` is Hardware, or derives from it.
+template <class Base>
+class Emulated : public Base {
  public:
-  explicit EmulatedGpu(HostKernel kernel) : kernel_(std::move(kernel)) {}
-
-  Observation probe(const Probe& probe) override { return run_probe(*this, probe, small_device, answers_); }
-
- private:
-  const CompiledKernel& kernel(const KernelSpec&, const std::string&) override { return kernel_.compiled; }
-  void reload(const KernelSpec&, const std::string&) override {}
   char* memory(u64 bytes) override {
     memory_.resize(std::max(bytes, memory_.size()));
     return memory_.data();
@@ -61,22 +71,29 @@ class EmulatedGpu final : public Prober, private Processor {
     }
   }
   void copy(void* to, const void* from, u64 bytes) override { std::memcpy(to, from, bytes); }
+  void run(const Hardware::Enqueue& enqueue, unsigned char shared_byte, double) override {
+    shared_poison = shared_byte;
+    enqueue(nullptr);
+  }
 
-  std::string run(const KernelSpec&, const BoundPass& pass, unsigned char shared_byte, double) override {
-    try {
-      simt::run(pass.launch, simt::Order::rising, [&] {
-        if (threadIdx.x == 0) std::memset(slots, shared_byte, pass.launch.shared_bytes);
-        kernel_.call(pass.arguments.data());
-      });
-    } catch (const std::runtime_error& error) {
-      const bool waits = std::string_view(error.what()).find("wait") != std::string_view::npos;
-      throw DeviceLost(waits ? Status::hung : Status::faulted, {}, error.what());
-    }
-    return {};
+ private:
+  std::vector<char> memory_;
+};
+
+class EmulatedGpu final : public Prober, private Emulated<Processor> {
+ public:
+  explicit EmulatedGpu(HostKernel kernel) : kernel_(std::move(kernel)) {}
+
+  Observation probe(const Probe& probe) override { return run_probe(*this, probe, small_device, answers_); }
+
+ private:
+  const CompiledKernel& kernel(const KernelSpec&, const std::string&) override { return kernel_.compiled; }
+  void reload(const KernelSpec&, const std::string&) override {}
+  void launch(const KernelSpec&, BoundPass pass) override {
+    emulate(pass.launch, [&] { kernel_.call(pass.arguments.data()); });
   }
 
   HostKernel kernel_;
-  std::vector<char> memory_;
   AnswerCache answers_;
 };
 

@@ -2,6 +2,7 @@
 #include "tuner/check/sanitizer.hpp"
 
 #include "tests/user/support.hpp"
+#include "tuner/check/sanitized_cases.hpp"
 
 namespace redtune::test {
 namespace {
@@ -44,8 +45,8 @@ TEST(Sanitizer, OnlyAWholeRunWithACleanSummaryIsClean) {
 
 TEST(Sanitizer, OneToolsFindingOutweighsAnothersFailure) {
   const Folder folder;
-  const std::string program = folder.write(
-      "sanitizer", "#!/bin/sh\n[ $2 = racecheck ] && cat <<END\n" + race + "END\n");
+  const std::string program =
+      folder.write("sanitizer", "#!/bin/sh\n[ $2 = racecheck ] && cat <<END\n" + race + "END\n");
   std::filesystem::permissions(program, std::filesystem::perms::owner_all);
   const std::vector<Probe> probes = {{folder.spec(usual_members).spec}};
   EXPECT_EQ(tuner::Sanitizer{program}(probes).value().value().cause, Cause::race);
@@ -79,6 +80,14 @@ TEST(Sanitizer, ARaceFailsAKernelWhoseResultsAreRight) {
   });
   EXPECT_THAT(text,
               testing::AllOf(HasSubstr("k is wrong"), HasSubstr("threads race"), HasSubstr(", 384, 0>>>")));
+}
+
+TEST(Sanitizer, ARaceIsNamedBesideTheWrongValueThatItCauses) {
+  tuner::CheckResult result = {.failure =
+                                   tuner::Failure{.diagnosis = {Cause::miscounted, "element 32 was missed"}}};
+  tuner::look_for_race({.sanitize = [](const auto&) { return tuner::read_sanitizer_output(race, true); }},
+                       result);
+  EXPECT_EQ(result.failure->diagnosis.seen, "threads race in shared memory, and element 32 was missed");
 }
 
 TEST(Sanitizer, TheCheckSaysWhetherItRan) {

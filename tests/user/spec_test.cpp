@@ -95,7 +95,6 @@ TEST(Spec, MustFitTheWorkload) {
   EXPECT_THAT(request("type", "i32"), HasSubstr("a sum of f32, not a sum of i32"));
   EXPECT_THAT(request("layout", "rows"), HasSubstr("layout whole"));
   EXPECT_THAT(request("pitch", "8"), HasSubstr("no argument takes the pitch"));
-  EXPECT_THAT(request("shape", "1Ki..1Mi"), HasSubstr("not a range"));
 }
 
 TEST(KernelPlan, RelaunchesWithEachPassItsOwnParameters) {

@@ -40,14 +40,4 @@ size_t parse_choice(std::string_view text, std::span<const std::string_view> nam
 harness::LengthLaw parse_length_law(std::string_view text);
 std::string length_law_text(const harness::LengthLaw& law);
 
-// Calls `work`, and says where any InputError that it throws arose.
-template <class Work>
-auto in_context(std::string_view context, Work work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    throw InputError(std::string(context) + ": " + error.what());
-  }
-}
-
 }  // namespace redtune::tuner

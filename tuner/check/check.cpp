@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "harness/user/kernel_plan.hpp"
 #include "runtime/errors.hpp"
 #include "tuner/check/check_cases.hpp"
 #include "tuner/check/constraints.hpp"
 #include "tuner/check/diagnose.hpp"
+#include "tuner/check/sanitized_cases.hpp"
 #include "tuner/report/describe.hpp"
 
 namespace redtune::tuner {
@@ -23,9 +23,8 @@ using harness::Status;
 constexpr u64 int_range = u64{1} << 31;
 constexpr double longest_huge_launch_s = 2;
 constexpr u64 most_constraint_guesses = 4;
-// A kernel runs hundreds of times slower under compute-sanitizer.
-constexpr u64 most_sanitized_elements = 1 << 16;
-constexpr size_t most_sanitized_configs = 6;
+// A case's own host code runs on one core.
+constexpr u64 most_function_elements = 1 << 20;
 
 void note_behaviour(const Case& tried, Behaviour& behaviour) {
   const std::vector<harness::Reading>& readings = tried.seen.readings;
@@ -54,35 +53,21 @@ bool may_be_precondition(Cause cause) {
          cause != Cause::lost_precision && cause != Cause::narrow_range && cause != Cause::unmet_requirement;
 }
 
-// One launch each of a few configs, from the largest block to the smallest, on their largest small input.
-std::vector<Probe> probes_to_sanitize(const std::vector<Case>& cases) {
-  std::map<std::pair<u64, std::string>, Probe, std::greater<>> by_config;
-  for (const Case& tried : cases) {
-    const Probe& probe = tried.probe;
-    if (probe.extent.elements() > most_sanitized_elements) continue;
-    Probe& kept =
-        by_config.try_emplace({volume(probe.config.block), describe(probe.config)}, probe).first->second;
-    if (probe.extent.elements() > kept.extent.elements()) kept = probe;
-    kept.launches.resize(1);
-  }
-  const size_t step = std::max<size_t>(divide_up(by_config.size(), most_sanitized_configs), 1);
-  return {std::from_range, by_config | std::views::values | std::views::stride(step)};
-}
-
 class Checker {
  public:
-  Checker(harness::Prober& prober, const DeviceLimits& device, const CheckOptions& options)
-      : prober_(prober), device_(device), options_(options) {}
+  Checker(harness::Prober& prober, const DeviceLimits& device, CheckOptions options)
+      : prober_(prober), device_(device), options_(std::move(options)) {}
 
   CheckResult run(const harness::KernelSpec& spec, const Axes& axes) {
+    if (spec.as_case) adapt_to_case(spec);
     scan(check_cases(spec, axes, device_, options_, result_.notes));
     const auto first = std::ranges::find(cases_, false, &Case::right);
     if (first == cases_.end()) {
-      sanitize();
+      sanitize_right_cases(cases_, options_, result_);
       if (!result_.failure) try_huge_inputs();
     } else {
       explain(shrunk(*first));
-      look_for_race(*result_.failure);
+      look_for_race(options_, result_);
     }
     std::set<std::string> configs;
     for (const Case& tried : cases_) {
@@ -100,6 +85,24 @@ class Checker {
   }
 
  private:
+  void adapt_to_case(const harness::KernelSpec& spec) {
+    if (!spec.is_reduction())
+      options_.most_elements = std::min(options_.most_elements, most_function_elements);
+    if (!spec.as_case->has_conditions) return;
+    // Asking needs the builds.
+    std::vector<Probe> configs;
+    for (const harness::Definitions& axes : harness::combinations_of(spec))
+      configs.push_back({spec, {.parameters = harness::definitions_text(axes)}});
+    if (options_.configs.empty()) compile_ahead(configs);
+    // A body that crashes is a failure for the scan to report, and would cost a process at each question.
+    options_.allows = [this, lost = false](const Probe& probe) mutable {
+      if (lost) return true;
+      const Observation seen = observe(prober_, probe);
+      lost = is_lost(seen);
+      return seen.status != Status::refused;
+    };
+  }
+
   Case attempt(const Probe& probe) {
     Observation seen = observe(prober_, probe);
     const bool right = harness::flaw_of(seen).empty();
@@ -223,46 +226,11 @@ class Checker {
     std::map<std::pair<u64, std::string>, bool> blocks;
     for (const Case& tried : cases_) {
       const Dim3 block = tried.probe.config.block;
+      if (tried.probe.spec.as_case) break;
       blocks.try_emplace({volume(block), describe(block)}, true).first->second &= tried.right;
     }
     for (const auto& [block, right] : blocks)
       (right ? failure.passing_blocks : failure.failing_blocks).push_back(block.second);
-  }
-
-  void sanitize() {
-    if (!options_.sanitize) return;
-    const std::vector<Probe> probes = probes_to_sanitize(cases_);
-    const Sanitized all =
-        probes.empty() ? std::unexpected("the constraints allow no small input") : options_.sanitize(probes);
-    if (!all || !*all) {
-      result_.notes.push_back(all ? "compute-sanitizer found no race, stray access or divergent barrier."
-                                  : "Not run under compute-sanitizer: " + all.error());
-      return;
-    }
-    // The tool does not say in which launch. If no other shows it, it was the last.
-    result_.failure = {probes.back(), (*all)->flaw, **all};
-    for (const Probe& probe : std::span(probes).first(probes.size() - 1)) {
-      if (const std::optional<Diagnosis> found = options_.sanitize({probe}).value_or(std::nullopt)) {
-        result_.failure = {probe, found->flaw, *found};
-        return;
-      }
-    }
-  }
-
-  // A race can look like an unset slot or a miscount, since it goes the same way each time.
-  void look_for_race(Failure& failure) {
-    const Cause cause = failure.diagnosis.cause;
-    const bool may_be_race =
-        cause == Cause::unset_shared || cause == Cause::miscounted || cause == Cause::wrong_value;
-    if (!options_.sanitize || !may_be_race || !failure.constraints.empty() ||
-        failure.probe.extent.elements() > most_sanitized_elements)
-      return;
-    Probe once = failure.probe;
-    once.launches.resize(1);
-    const std::optional<Diagnosis> found = options_.sanitize({once}).value_or(std::nullopt);
-    if (!found || found->cause != Cause::race) return;
-    failure.diagnosis = *found;
-    result_.notes.push_back(found->flaw);
   }
 
   // Just past where a signed, and then an unsigned, 32-bit index wraps. One config stands for all.
@@ -306,7 +274,7 @@ class Checker {
 
   harness::Prober& prober_;
   const DeviceLimits& device_;
-  const CheckOptions& options_;
+  CheckOptions options_;
   std::vector<Case> cases_;
   CheckResult result_;
 };

@@ -51,6 +51,8 @@ struct CheckOptions {
   std::vector<harness::Candidate> configs;  // If there are any, exactly these are checked.
   // Is told what the probes will need compiled.
   std::function<void(const std::set<std::string>& definitions)> compile_ahead = [](const auto&) {};
+  // Whether a case takes a probe's config and shape. The check itself sets it.
+  std::function<bool(const harness::Probe&)> allows = [](const auto&) { return true; };
   std::function<Sanitized(const std::vector<harness::Probe>&)> sanitize;  // May be empty.
 };
 

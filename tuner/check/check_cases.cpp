@@ -38,30 +38,39 @@ std::optional<harness::Pass> first_pass(Probe probe, const DeviceLimits& device)
   return plan.passes.empty() ? std::nullopt : std::optional(std::move(plan.passes.front()));
 }
 
+// For a case, the plan guesses it.
+u64 block_of(const Probe& probe, const DeviceLimits& device) {
+  const std::optional<harness::Pass> pass = first_pass(probe, device);
+  return volume(pass ? pass->launch.block : probe.config.block);
+}
+
 // The cases of one config.
 class Cases {
  public:
   Cases(const harness::KernelSpec& spec, const harness::Candidate& config, const DeviceLimits& device,
-        u64 most_elements)
+        const CheckOptions& options)
       : plain_{spec, config, {1, largest_usual_input, largest_usual_input}},
         device_(device),
-        most_elements_(most_elements),
-        block_(volume(config.block)),
+        options_(options),
+        most_elements_(options.most_elements),
+        block_(block_of(plain_, device)),
         // For rows and columns, a block's share depends on the shape.
         tile_(spec.layout == Layout::whole ? tile_of(plain_, device) : block_) {}
 
   void add_edges() {
     // Each of the six below 65536 leaves the longest tail that its own alignment allows.
-    std::set<u64> lengths = {1,     2,     3,     33,    1000,  1024,   65504,         65520,
-                             65528, 65532, 65534, 65535, 65536, 100003, (1 << 21) + 5, largest_usual_input};
+    std::set<u64> lengths = {1,     2,     3,     33,     1000,          1024,
+                             4099,  12288, 65504, 65520,  65528,         65532,
+                             65534, 65535, 65536, 100003, (1 << 21) + 5, largest_usual_input};
     lengths.insert({block_ - 1, block_, block_ + 1, tile_ - 1, tile_, tile_ + 1, 2 * tile_, 2 * tile_ + 1,
                     3 * tile_, 3 * tile_ + block_, 5 * tile_ - 1, 700 * tile_,
                     std::min(tile_, largest_usual_input) * tile_});
     constexpr std::array<u64, 5> output_counts = {1, 33, 2, 257, 7};
+    const u64 most = std::min(largest_usual_input, most_elements_);
     for (size_t turn = 0; const u64 length : lengths) {
-      if (length == 0 || length > largest_usual_input) continue;
+      if (length == 0 || length > most) continue;
       const u64 outputs = output_counts.at(turn++ % output_counts.size());
-      add(extent_for(layout(), std::min(outputs, largest_usual_input / length), length), usual());
+      add(extent_for(layout(), std::min(outputs, most / length), length), usual());
     }
     if (!harness::takes_rows(plain_.spec)) return;
     for (const auto& [rows, columns] : std::initializer_list<std::pair<u64, u64>>{{2, 1},
@@ -85,7 +94,11 @@ class Cases {
     const harness::KernelSpec& spec = plain_.spec;
     const bool loops = plain_.config.grid.rule != Grid::Rule::cover && layout() == Layout::whole;
     const std::optional<harness::Pass> pass = first_pass(plain_, device_);
-    const u64 threads = loops && pass ? volume(pass->launch.grid) * block_ : block_;
+    // A case's grid is not known, so take one that fills the GPU.
+    const bool may_loop = spec.as_case && spec.is_reduction() && layout() == Layout::whole;
+    const u64 threads = may_loop        ? u64{device_.multiprocessors} * device_.multiprocessor_threads
+                        : loops && pass ? volume(pass->launch.grid) * block_
+                                        : block_;
     // Just below a power of two, so that configs share their inputs, and every tail is as long as can be.
     const auto within = [&](u64 length, u64 most) {
       const u64 outputs = layout() == Layout::whole ? 1 : 5;
@@ -112,7 +125,7 @@ class Cases {
   bool add_exactly(Extent extent, std::vector<Data> launches, const std::string& input_file = {}) {
     Probe probe = plain_;
     probe.extent = extent;
-    if (!is_legal(probe, device_)) return false;
+    if (!is_legal(probe, device_) || !options_.allows(probe)) return false;
     probe.launches = std::move(launches);
     probe.input_file = input_file;
     const auto same = [&](const Probe& other) {
@@ -145,6 +158,7 @@ class Cases {
 
   Probe plain_;
   const DeviceLimits& device_;
+  const CheckOptions& options_;
   u64 most_elements_;
   u64 block_;
   u64 tile_;
@@ -163,7 +177,7 @@ u64 tile_of(const Probe& probe, const DeviceLimits& device) {
 
 std::vector<Probe> fresh_cases(const Probe& like, const DeviceLimits& device, const CheckOptions& options,
                                u64 seed) {
-  Cases cases(like.spec, like.config, device, options.most_elements);
+  Cases cases(like.spec, like.config, device, options);
   cases.add_edges();
   cases.add_values(seed);
   cases.add_random(seed);
@@ -184,7 +198,7 @@ std::vector<Probe> check_cases(const harness::KernelSpec& spec, const Axes& axes
           fmt::format("This is a sample of the {} configs; --all takes every one.", configs.size()));
       break;
     }
-    Cases own(spec, config, device, options.most_elements);
+    Cases own(spec, config, device, options);
     own.add_edges();
     own.add_values(taken);
     for (const Extent input : options.more_inputs)
@@ -194,16 +208,18 @@ std::vector<Probe> check_cases(const harness::KernelSpec& spec, const Axes& axes
     taken += own.probes.empty() ? 0 : 1;
     cases.append_range(own.probes | std::views::as_rvalue);
   }
+  const auto refusal_of = [&](Extent extent) {
+    return spec.as_case ? "breaks a c.require"
+                        : harness::plan_kernel(spec, configs.front(), extent, device).refusal;
+  };
   if (cases.empty()) {
     throw InputError(fmt::format(
         "{}: no launch is legal on any size that was tried (--shape adds one); on 65536 elements, {}: {}",
-        spec.file, describe(configs.front()),
-        harness::plan_kernel(spec, configs.front(), {1, 65536, 65536}, device).refusal));
+        spec.file, describe(configs.front()), refusal_of({1, 65536, 65536})));
   }
   if (!options.input_file.empty() && !std::ranges::contains(cases, options.input_file, &Probe::input_file)) {
-    throw InputError(
-        fmt::format("{}: no launch is legal on it; {}: {}", options.input_file, describe(configs.front()),
-                    harness::plan_kernel(spec, configs.front(), options.file_extent, device).refusal));
+    throw InputError(fmt::format("{}: no launch is legal on it; {}: {}", options.input_file,
+                                 describe(configs.front()), refusal_of(options.file_extent)));
   }
   std::ranges::stable_sort(cases, {}, [](const Probe& probe) { return probe.extent.elements(); });
   return cases;

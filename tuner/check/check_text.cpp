@@ -19,6 +19,7 @@ std::string input_text(const harness::Probe& probe) {
 }
 
 std::string launch_text(const harness::Probe& probe, const DeviceLimits& device) {
+  if (probe.spec.as_case) return probe.config.parameters.empty() ? "as it is" : probe.config.parameters;
   const harness::Pass pass =
       harness::plan_kernel(probe.spec, probe.config, probe.extent, device).passes.at(0);
   return fmt::format("<<<{}, {}, {}>>>{}{}", describe(pass.launch.grid), describe(pass.launch.block),
@@ -29,7 +30,7 @@ std::string labelled(std::string_view label, std::string_view value) {
   return fmt::format("  {:<16}{}\n", label, value);
 }
 
-std::string behaviour_text(const Behaviour& behaviour) {
+std::string behaviour_text(const harness::KernelSpec& spec, const Behaviour& behaviour) {
   if (!harness::is_real(behaviour.output_type)) return {};
   std::string text;
   const auto line = [&](std::string_view label, Score score, const char* always, const char* otherwise) {
@@ -38,10 +39,12 @@ std::string behaviour_text(const Behaviour& behaviour) {
                                                       : fmt::format("{}, in {} of {} launches", otherwise,
                                                                     score.tried - score.held, score.tried));
   };
-  text += labelled("error", behaviour.error == 0
-                                ? "none"
-                                : fmt::format("up to {:.3g} roundoffs of {}, on {} elements", behaviour.error,
-                                              name_of(behaviour.output_type), behaviour.error_length));
+  text += labelled(
+      "error", behaviour.error == 0
+                   ? "none"
+                   : fmt::format("up to {:.3g} roundoffs of {}, on {} elements", behaviour.error,
+                                 spec.is_reduction() ? name_of(behaviour.output_type) : "its output's type",
+                                 behaviour.error_length));
   line("NaN", behaviour.nan, "gives NaN", "gives a number");
   line("infinities", behaviour.infinity, "as IEEE 754 has them", "gives another value");
   line("bits", behaviour.repeats, "the same in every run", "changed from the run before");
@@ -67,7 +70,9 @@ std::string failure_text(const harness::KernelSpec& spec, const CheckResult& res
   }
   if (result.failed_cases > 0)
     line("cases", fmt::format("{} of {} failed", result.failed_cases, result.cases));
-  if (conditional) {
+  if (conditional && spec.as_case) {
+    text += "If that is meant, say so in the case with c.require.\n";
+  } else if (conditional) {
     text += fmt::format("If that is meant, add to the spec's \"constraints\": \"{}\"\n",
                         fmt::join(failure.constraints, "\", \""));
   }
@@ -83,7 +88,7 @@ std::string render_check(const harness::KernelSpec& spec, const CheckResult& res
           ? failure_text(spec, result, device)
           : fmt::format("{} is right on all {} cases: {} config{}, up to {} elements.\n", spec.kernel,
                         result.cases, result.configs, result.configs == 1 ? "" : "s", result.largest_input);
-  if (!result.failure) text += behaviour_text(result.behaviour);
+  if (!result.failure) text += behaviour_text(spec, result.behaviour);
   if (!spec.constraints.empty())
     text += fmt::format("Taken as given: {}.\n", fmt::join(spec.constraints, "; "));
   for (const std::string& note : result.notes) text += note + '\n';

@@ -22,14 +22,22 @@ const std::vector<std::string> block_assumptions = {"block % 32 == 0",
                                                     "block == 128",
                                                     "block == 32"};
 
-std::vector<std::string> size_assumptions(Layout layout) {
+// A case has a block only if it has an axis of that name.
+bool has_block(const harness::KernelSpec& spec) { return !spec.as_case || spec.swept.contains("block"); }
+
+std::vector<std::string> size_assumptions(const harness::KernelSpec& spec) {
+  const Layout layout = spec.layout;
   const char* size = layout == Layout::whole ? "n" : "columns";
   std::vector<std::string> assumptions;
-  for (const char* multiple : {"2", "4", "8", "16", "block"})
-    assumptions.push_back(fmt::format("{} % {} == 0", size, multiple));
-  assumptions.emplace_back("n % elements_per_block == 0");
+  const auto add_multiples = [&](std::initializer_list<const char*> multiples) {
+    for (const char* multiple : multiples) assumptions.push_back(fmt::format("{} % {} == 0", size, multiple));
+  };
+  add_multiples({"2", "4", "8", "16"});
+  if (has_block(spec)) add_multiples({"block"});
+  if (spec.as_case) add_multiples({"32", "64", "128", "256", "1024"});
+  if (!spec.as_case) assumptions.emplace_back("n % elements_per_block == 0");
   assumptions.push_back(fmt::format("is_power_of_two({})", size));
-  if (layout != Layout::whole) assumptions.emplace_back("columns <= block");
+  if (layout != Layout::whole && has_block(spec)) assumptions.emplace_back("columns <= block");
   return assumptions;
 }
 
@@ -64,8 +72,10 @@ std::vector<std::string> mildest_constraints(const std::vector<Case>& cases, con
       mildest = constraints;
     }
   };
-  const std::vector<std::string> sizes = size_assumptions(cases.front().probe.spec.layout);
+  const harness::KernelSpec& spec = cases.front().probe.spec;
+  const std::vector<std::string> sizes = size_assumptions(spec);
   for (const std::string& size : sizes) consider({size});
+  if (!has_block(spec)) return mildest;
   for (const std::string& block : block_assumptions) consider({block});
   for (const std::string& block : block_assumptions) {
     for (const std::string& size : sizes) consider({block, size});

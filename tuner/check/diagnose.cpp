@@ -39,6 +39,10 @@ std::vector<Data> census_launches(u64 length) {
 Diagnosis value_trouble(Data::Kind kind, const harness::KernelSpec& spec, Type output) {
   const harness::Tally tally = harness::operator_row(spec.op).tally;
   const bool low = tally == harness::Tally::min;
+  if (!spec.is_reduction() && kind == Data::Kind::huge) {
+    return {Cause::narrow_range, "it is wrong only when one element is far above the others",
+            "an exponential overflows; subtract the maximum first"};
+  }
   switch (kind) {
     case Data::Kind::other_sign:
       return {Cause::wrong_start,
@@ -60,7 +64,7 @@ Diagnosis value_trouble(Data::Kind kind, const harness::KernelSpec& spec, Type o
       return {Cause::unmet_requirement, "it is wrong on infinite elements",
               "it starts from the lowest finite number, or it subtracts one infinity from another"};
     case Data::Kind::nan:
-      return {Cause::unmet_requirement, "it does not give NaN for an input with a NaN, as the spec requires",
+      return {Cause::unmet_requirement, "it does not give NaN for an input with a NaN, as it is required to",
               "fmaxf, fminf and a plain comparison all pass over a NaN"};
     default: break;
   }
@@ -100,8 +104,11 @@ class Diagnoser {
   Diagnosis conclude(const Probe& larger) {
     if (seen_.status == Status::wrong) {
       return {Cause::guard_zone, "it writes outside its buffers",
-              "an index that is off by one, or a \"finish\" in the spec that gives the output fewer elements "
-              "than the kernel writes"};
+              probe_.spec.as_case
+                  ? "an index that is off by one, or a buffer that the case declares too small"
+                  : "an index that is off by one, or a \"finish\" in the spec that gives the output fewer "
+                    "elements "
+                    "than the kernel writes"};
     }
     if (seen_.status == Status::launch_failed)
       return {Cause::launch_failed, "it cannot be launched",
@@ -141,11 +148,13 @@ class Diagnoser {
   [[nodiscard]] std::optional<Diagnosis> unrepeatable() const {
     const auto wrong = std::ranges::find_if_not(seen_.readings, is_right);
     if (wrong == seen_.readings.end() || !wrong->matches) return std::nullopt;
-    return Diagnosis{Cause::unmet_requirement, "its bits change from run to run, which the spec forbids",
+    return Diagnosis{Cause::unmet_requirement,
+                     "its bits change from run to run, though it must be repeatable",
                      "float atomics add in whatever order the blocks arrive"};
   }
 
   std::optional<Diagnosis> shared_too_small() {
+    if (probe_.spec.as_case) return std::nullopt;
     const u32 asked = harness::plan_kernel(probe_.spec, probe_.config, probe_.extent, device_)
                           .passes.at(0)
                           .launch.shared_bytes;
@@ -175,9 +184,10 @@ class Diagnoser {
                        "a counter or a total in global memory is not reset for the next launch"};
     }
     if (is_right_with([](Probe& probe) { probe.poison.output = false; })) {
-      return Diagnosis{Cause::output_not_zeroed, "the result depends on what the output held before",
-                       "it adds into its output without setting it; if the caller zeroes it first, call the "
-                       "argument \"zeroed_output\""};
+      return Diagnosis{
+          Cause::output_not_zeroed, "the result depends on what the output held before",
+          fmt::format("it adds into its output without setting it; if the caller zeroes it first, {}",
+                      probe_.spec.as_case ? "do that in c.launch" : "call the argument \"zeroed_output\"")};
     }
     if (std::ranges::all_of(seen_.readings, [](const Reading& one) { return one.written || is_right(one); }))
       return std::nullopt;
@@ -271,9 +281,14 @@ class Diagnoser {
       if (kind == Data::Kind::mixed || kind == Data::Kind::spike ||
           (kind == Data::Kind::other_sign && !is_right_on_spikes_))
         break;
+      if (!probe_.spec.is_reduction() && !is_right_with(to_usual)) break;
       Diagnosis found = value_trouble(kind, probe_.spec, seen_.output_type);
       found.flaw = wrong->flaw;
       return found;
+    }
+    if (!probe_.spec.is_reduction()) {
+      return {Cause::wrong_value, "its results are not those that the case expects",
+              "elements that are missed or read twice, a wrong index, or another formula than the case's"};
     }
     return {Cause::wrong_value, "the value is wrong, though no element is missed or counted twice",
             "another operator than the spec's, a start that is not its identity, or threads that overwrite "
@@ -281,6 +296,7 @@ class Diagnoser {
   }
 
   std::optional<Diagnosis> miscount() {
+    if (!probe_.spec.is_reduction()) return std::nullopt;
     const Observation census = with([&](Probe& probe) {
       probe.poison = harmless;
       probe.input_file.clear();

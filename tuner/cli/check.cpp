@@ -45,7 +45,10 @@ void check_any_compiles(const harness::KernelSpec& spec, const tuner::Axes& axes
 class Check {
  public:
   explicit Check(CLI::App& app) : space_(app), common_(app) {
-    app.add_option("kernel", file_, "The kernel's spec")->type_name("KERNEL.json")->required();
+    app.add_option("kernel", file_,
+                   "The kernel's JSON spec, or a case: FILE.cu or FILE.so, then perhaps :NAME")
+        ->type_name("KERNEL")
+        ->required();
     app.add_option("--shape", shapes_, "Also try this input: 1000, or 480x640; may be repeated")
         ->type_name("SHAPE")
         ->allow_extra_args(false);
@@ -75,7 +78,7 @@ class Check {
     try {
       device = session.machine().device.limits;
     } catch (const CannotMeasure&) {
-      check_any_compiles(file.spec, axes, options);
+      if (!file.spec.as_case) check_any_compiles(file.spec, axes, options);
       throw;
     }
     options.compile_ahead = [&](const std::set<std::string>& definitions) {

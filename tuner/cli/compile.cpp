@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "harness/compile/case_build.hpp"
 #include "harness/compile/own_units.hpp"
 #include "runtime/compile/cache.hpp"
 #include "runtime/errors.hpp"
@@ -27,7 +28,12 @@ class Compile {
     const std::filesystem::path folder = default_cache_folder();
     if (folder.empty()) return 0;
     try {
-      const harness::KernelSource source(tuner::read_kernel_file(file_).spec);
+      const harness::KernelSpec spec = tuner::read_kernel_file(file_).spec;
+      if (spec.as_case) {
+        for (const std::string& text : definitions_) std::ignore = harness::build_case(spec, text);
+        return 0;
+      }
+      const harness::KernelSource source(spec);
       for (const std::string& text : definitions_) compile_cached(source.unit(text, architecture_), folder);
     } catch (const InputError&) {
       return 2;  // The worker will say it, once.

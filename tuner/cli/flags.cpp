@@ -13,7 +13,7 @@ using Text = const std::string&;
 
 CLI::Option* add_flag_value(CLI::App& app, Text name, Text value_name, Text help,
                             const std::function<void(Text)>& take) {
-  const auto take_named = [name, take](Text text) { tuner::in_context(name, [&] { take(text); }); };
+  const auto take_named = [name, take](Text text) { in_context(name, [&] { take(text); }); };
   return app.add_option_function<std::string>(name, take_named, help)->type_name(value_name);
 }
 
@@ -64,7 +64,7 @@ SpaceFlags::SpaceFlags(CLI::App& app) {
            tuner::parse_chunks);
   const auto take_configs = [this](const std::vector<std::string>& texts) {
     for (Text text : texts)
-      axes_.configs.push_back(tuner::in_context("--config", [&] { return tuner::parse_config(text); }));
+      axes_.configs.push_back(in_context("--config", [&] { return tuner::parse_config(text); }));
   };
   app.add_option_function<std::vector<std::string>>(
          "--config", take_configs, "One config, such as \"tagged block 256 grid 4sm\"; may be repeated")

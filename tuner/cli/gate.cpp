@@ -55,9 +55,9 @@ class Gate {
     for (const char* name : {"--device", "--cache", "--seed", "--kernel-dir", "--launch-timeout"}) {
       candidate->excludes(name);
     }
-    add_flag_value(app, "--kernel", "KERNEL.json", "Where the spec of the baseline's kernel is now",
-                   [this](Text text) { kernel_ = text; })
-        ->excludes(candidate);
+    add_flag_value(app, "--kernel", "KERNEL", "Where the baseline's spec or case is now", [this](Text text) {
+      kernel_ = text;
+    })->excludes(candidate);
     default_to_report(app);
     add_flag_value(app, "--threshold", "PERCENT", "The slow-down that is allowed (default 2%)",
                    [this](Text text) { tolerance_.threshold = tuner::parse_percentage(text); });

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "runtime/errors.hpp"
+#include "tuner/input/case_file.hpp"
 #include "tuner/input/spec_file.hpp"
 
 namespace redtune::tuner::gate {
@@ -47,7 +48,7 @@ std::string copy_of(const std::string& today, const std::string& folder) {
 
 harness::KernelSpec old_spec_of(const harness::Workload& workload, const std::string& folder) {
   const harness::KernelSpec& today = workload.kernel.value();
-  harness::KernelSpec old = read_kernel_file(copy_of(today.file, folder)).spec;
+  harness::KernelSpec old = read_kernel_file(address_of(today, copy_of(today.file, folder))).spec;
   check_fits(old, workload);
   // An absolute path in the old spec still leads to today's files.
   if (is_same(old.source, today.source)) old.source = copy_of(today.source, folder);

@@ -218,8 +218,9 @@ Request parse_request(const WorkloadFields& fields) {
 }
 
 std::string workload_name(const Workload& workload) {
-  std::string name = fmt::format("{}/{}/{}/{}", name_of(workload.layout), workload.op, name_of(workload.type),
-                                 fmt::join(workload.shape, "x"));
+  std::string name =
+      fmt::format("{}/{}/{}/{}", name_of(workload.layout), workload.is_reduction() ? workload.op : "case",
+                  name_of(workload.type), fmt::join(workload.shape, "x"));
   if (workload.layout == Layout::tensor) name += fmt::format("/axes={}", fmt::join(workload.axes, ","));
   if (!workload.strides.empty()) name += fmt::format("/strides={}", fmt::join(workload.strides, ","));
   if (const std::string law = length_law_text(workload.lengths); !law.empty()) name += "/" + law;

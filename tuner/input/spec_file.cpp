@@ -11,6 +11,7 @@
 #include "harness/user/binding.hpp"
 #include "harness/user/kernel_plan.hpp"
 #include "tuner/base/values.hpp"
+#include "tuner/input/case_file.hpp"
 #include "tuner/input/members.hpp"
 #include "tuner/input/request.hpp"
 #include "tuner/report/describe.hpp"
@@ -20,6 +21,7 @@ namespace redtune::tuner {
 
 using harness::KernelFinish;
 using harness::KernelSpec;
+using harness::max_combinations;
 using harness::Role;
 using nlohmann::json;
 
@@ -222,16 +224,19 @@ KernelFile parse_kernel_file(const json& document, const std::string& path) {
 }  // namespace
 
 KernelFile read_kernel_file(const std::string& path) {
-  if (const std::string extension = normalized(fs::path(path).extension().string());
-      extension.starts_with(".cu"))
-    throw InputError(
-        fmt::format("{} is source code; give the JSON file that describes the kernel in it", path));
+  if (std::optional<KernelSpec> spec = read_case_file(path))
+    return {std::move(*spec), {.blocks = {Dim3{}}, .grids = {Grid::cover()}}};
   const json document = read_json(path);
   return in_context(path, [&] { return parse_kernel_file(document, path); });
 }
 
 void check_fits(const KernelSpec& spec, const harness::Workload& workload) {
   in_context(spec.file, [&] {
+    if (spec.as_case.has_value() != workload.is_case() || spec.is_reduction() != workload.is_reduction())
+      throw InputError("it is another kind of spec or case than the one that was tuned; tune it again");
+    if (spec.as_case && workload.misalign != 0) throw InputError("misalign is not for cases");
+    if (spec.as_case && !workload.input_file.empty() && !spec.as_case->takes_file)
+      throw InputError("input needs an input that has an element for each of the shape's, and no from()");
     if (workload.op != spec.op || workload.type != spec.type) {
       throw InputError(fmt::format("the kernel is a {} of {}, not a {} of {}", spec.op, name_of(spec.type),
                                    workload.op, name_of(workload.type)));
@@ -247,16 +252,20 @@ void check_fits(const KernelSpec& spec, const harness::Workload& workload) {
 }
 
 void reread_kernels(Report& report, const std::optional<std::string>& path) {
-  const std::string named = path ? harness::variant_name(read_kernel_file(*path).spec) : "";
+  // A file of cases stands for each case of the baseline.
+  const bool names_cases = path && is_case_file(*path);
+  const std::string named = path && !names_cases ? harness::variant_name(read_kernel_file(*path).spec) : "";
   bool found = false;
   for (WorkloadResult& result : report.workloads) {
     std::optional<KernelSpec>& spec = result.workload.kernel;
     if (!spec) continue;
-    const bool is_named = harness::variant_name(*spec) == named;
+    const bool is_named = (names_cases && spec->as_case) || harness::variant_name(*spec) == named;
     found = found || is_named;
-    spec = in_context("the baseline's kernel",
-                      [&] { return read_kernel_file(is_named ? *path : spec->file).spec; });
-    check_fits(*spec, result.workload);
+    KernelSpec today = in_context("the baseline's kernel", [&] {
+      return read_kernel_file(address_of(*spec, is_named ? *path : spec->file)).spec;
+    });
+    check_fits(today, result.workload);
+    spec = std::move(today);
   }
   if (path && !found) throw InputError(fmt::format("{}: the baseline was not tuned with this kernel", *path));
 }

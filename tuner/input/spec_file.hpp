@@ -8,8 +8,6 @@
 
 namespace redtune::tuner {
 
-inline constexpr u64 max_combinations = 10'000;
-
 struct KernelFile {
   harness::KernelSpec spec;
   Axes axes;  // Its blocks and grids, or the usual ones.

@@ -49,6 +49,14 @@ void fields(auto& io, harness::CurrentLaunch& launch) {
   io("parameters", launch.parameters);
 }
 
+void fields(auto& io, harness::CaseSpec& facts) {
+  io("is_reduction", facts.is_reduction);
+  io("has_rows", facts.has_rows);
+  io("takes_file", facts.takes_file);
+  io("has_conditions", facts.has_conditions);
+  io("macros", facts.macros);
+}
+
 void fields(auto& io, harness::KernelSpec& spec) {
   io("file", spec.file);
   io("source", spec.source);
@@ -66,6 +74,7 @@ void fields(auto& io, harness::KernelSpec& spec) {
   io("constraints", spec.constraints);
   io.optional("layout", Named{spec.layout, layout_names}, spec.layout != Layout::whole);
   io.optional("current", spec.current, spec.current.has_value());
+  io.optional("case", spec.as_case, spec.as_case.has_value());
 }
 
 void fields(auto& io, harness::OperatorSpec& spec) {

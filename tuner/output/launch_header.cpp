@@ -164,7 +164,7 @@ LaunchCode launch_code(std::span<const Report> reports, const std::string& name_
   std::map<std::string, std::map<std::string, std::map<std::string, WinnerCode>>> kernels;
   for (const Report& report : reports) {
     for (const WorkloadResult& result : report.workloads) {
-      if (!result.best || !result.workload.kernel) continue;
+      if (!result.best || !result.workload.kernel || result.workload.is_case()) continue;
       const std::string shape =
           result.name.substr(0, result.name.rfind("/kernel=")).substr(result.name.find('/') + 1);
       keep_one(kernels[harness::plain_name(result.workload.kernel->kernel)][report.device.name][shape],

@@ -17,6 +17,8 @@ std::string describe(Grid grid) {
 }
 
 std::string describe(const harness::Candidate& candidate) {
+  if (candidate.variant.starts_with(harness::case_prefix))
+    return candidate.variant + (candidate.parameters.empty() ? " as it is" : describe_extras(candidate));
   std::string text = fmt::format("{} block {} grid {}", candidate.variant, describe(candidate.block),
                                  describe(candidate.grid));
   if (candidate.shared_bytes != 0) text += fmt::format(" smem {}", describe_count(candidate.shared_bytes));

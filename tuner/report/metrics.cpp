@@ -46,7 +46,7 @@ std::optional<double> gain_on_current(const WorkloadResult& result) {
 }
 
 std::optional<double> time_over_built_in(const Report& report, const WorkloadResult& result) {
-  if (!result.best || !result.workload.kernel) return std::nullopt;
+  if (!result.best || !result.workload.kernel || !result.workload.is_reduction()) return std::nullopt;
   harness::Workload plain = result.workload;
   plain.kernel.reset();
   const auto twin = std::ranges::find(report.workloads, plain, &WorkloadResult::workload);

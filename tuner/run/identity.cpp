@@ -62,7 +62,11 @@ Identity identity_of(harness::Workload workload, const std::vector<std::string>&
   Identity identity;
   identity.add_data(std::exchange(workload.input_file, {}));
   identity.add_data(std::exchange(workload.offsets_file, {}));
-  if (auto& kernel = workload.kernel) {
+  if (workload.is_case()) {
+    // Its key has all the rest.
+    identity.add_data(std::exchange(workload.kernel->file, {}));
+    workload.kernel->source.clear();
+  } else if (auto& kernel = workload.kernel) {
     std::vector<std::string> folders = std::exchange(kernel->include, {});
     folders.append_range(include);
     identity.add_source(std::exchange(kernel->file, {}), {});

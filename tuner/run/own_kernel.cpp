@@ -16,10 +16,11 @@ harness::Workload without_kernel(harness::Workload workload) {
 }
 
 bool is_first_to_compare(const Job& job, const Request& request) {
-  return std::ranges::none_of(job.requests, [&](const Request& other) {
-    return without_kernel(other.workload) == without_kernel(request.workload) &&
-           (!other.workload.kernel || &other < &request);
-  });
+  return request.workload.is_reduction() && std::ranges::none_of(job.requests, [&](const Request& other) {
+           return other.workload.is_reduction() &&
+                  without_kernel(other.workload) == without_kernel(request.workload) &&
+                  (!other.workload.kernel || &other < &request);
+         });
 }
 
 }  // namespace
@@ -40,7 +41,7 @@ std::vector<WorkloadResult> tune_beside_built_ins(const Bench& bench, const Job&
   WorkloadResult& own = results.emplace_back(tune_workload(
       bench.part(compares ? kernel_share : 1), request.workload, kernel_axes(request.kernel_axes, job.axes)));
   if (count_verdict(own, Verdict::wrong) + count_verdict(own, Verdict::faulted) > 0)
-    own.warnings.emplace_back("'redtune check' on the kernel's spec looks for the cause");
+    own.warnings.emplace_back("'redtune check' on the kernel looks for the cause");
   if (compares) results.push_back(tune_workload(bench.part(1), plain, built_in_axes));
   return results;
 }

@@ -88,7 +88,9 @@ void add_findings(WorkloadResult& result, const Space& space) {
   result.workload = space.workload;
   result.problem = space.prepared.problem;
   result.variants = space.prepared.variants;
-  result.coverage = {neighbourhood(result.problem.rows), neighbourhood(result.problem.columns)};
+  // Such a case's problem counts bytes.
+  const Problem shape = space.workload.is_reduction() ? result.problem : harness::problem_of(space.workload);
+  result.coverage = {neighbourhood(shape.rows), neighbourhood(shape.columns)};
   result.candidates.reserve(space.trials.size());
   for (const Trial& trial : space.trials) result.candidates.push_back(result_of(trial));
   result.warnings = failure_warnings(space);
@@ -103,9 +105,11 @@ std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Po
   if (!ties.empty()) subjects.push_back({.candidate = candidate_of(space.trials[ties.front()])});
   subjects.push_back({.kind = Subject::Kind::floor});
   subjects.push_back({.kind = Subject::Kind::empty});
-  const Config usual =
-      default_config(reduction_of(space.workload, space.prepared.problem), space.rules.device.limits);
-  subjects.push_back({.candidate = harness::candidate_of(usual), .is_default = true});
+  if (space.workload.is_reduction()) {
+    const Config usual =
+        default_config(reduction_of(space.workload, space.prepared.problem), space.rules.device.limits);
+    subjects.push_back({.candidate = harness::candidate_of(usual), .is_default = true});
+  }
   for (const std::string& peer : space.prepared.peers) {
     subjects.push_back({.kind = Subject::Kind::peer, .candidate = {.variant = peer}});
   }
@@ -130,7 +134,8 @@ std::optional<WorkloadResult> confirm(const Bench& bench, Space& space, const Po
   }
   result.floor = timing_or_warning(space, "the floor", *outcome++).value_or(Timing{});
   result.empty_kernel = timing_or_warning(space, "the empty kernel", *outcome++).value_or(Timing{});
-  result.library_default = timing_or_warning(space, "the library's default", *outcome++);
+  if (space.workload.is_reduction())
+    result.library_default = timing_or_warning(space, "the library's default", *outcome++);
   for (const std::string& peer : space.prepared.peers) {
     if (const auto timing = timing_or_warning(space, peer, *outcome++)) result.peers[peer] = *timing;
   }

@@ -30,17 +30,17 @@ std::map<std::string, Pool> contenders_by_build(const Space& space, const harnes
 }
 
 bool can_take(const Nominees& nominees, const harness::Workload& workload, const DeviceLimits& device) {
-  return std::ranges::any_of(nominees.configs, [&](const Config& launch) {
-    const harness::Candidate config = own_candidate(workload.kernel.value(), launch, nominees.parameters);
+  return std::ranges::any_of(nominees, [&](const Nominee& nominee) {
+    const harness::Candidate config = own_candidate(workload.kernel.value(), nominee);
     return plan_on(workload, config, device).refusal.empty();
   });
 }
 
 }  // namespace
 
-harness::Candidate own_candidate(const harness::KernelSpec& spec, const Config& launch,
-                                 const std::string& parameters) {
-  return {harness::variant_name(spec), launch.block, launch.grid, launch.shared_bytes, 1, parameters};
+harness::Candidate own_candidate(const harness::KernelSpec& spec, const Nominee& nominee) {
+  const Config& launch = nominee.config;
+  return {harness::variant_name(spec), launch.block, launch.grid, launch.shared_bytes, 1, nominee.parameters};
 }
 
 std::vector<Nominees> rank_builds(const std::map<u64, Space>& spaces,
@@ -52,9 +52,12 @@ std::vector<Nominees> rank_builds(const std::map<u64, Space>& spaces,
     keep_fastest(space, fastest, 1, within_reach);
     for (auto& [parameters, pool] : contenders_by_build(space, largest.workload)) {
       Build& build = builds[parameters];
-      build.nominees.parameters = parameters;
       keep_fastest(space, pool, count, within_reach);
-      for (const size_t index : pool) build.nominees.configs.push_back(space.trials[index].config);
+      for (const size_t index : pool) {
+        const Trial& trial = space.trials[index];
+        build.nominees.push_back(
+            {trial.config, space.workload.is_case() ? trial.own.value().parameters : parameters});
+      }
       ++build.sizes_timed;
       build.loss += std::log(leader_us(space, pool) / leader_us(space, fastest));
     }

@@ -9,10 +9,11 @@
 
 namespace redtune::tuner {
 
-struct Nominees {
-  std::string parameters;  // Of a user's kernel, at the largest size.
-  std::vector<Config> configs;
+struct Nominee {
+  Config config;           // For a user's kernel, a stand-in that has its launch.
+  std::string parameters;  // Of a user's kernel: its build's at the largest size, or all of a case's axes.
 };
+using Nominees = std::vector<Nominee>;
 
 // Each build that has a time in `spaces`, with its `count` fastest launches at each size. First come those
 // that can take the most of `workloads`, and of those the one that loses least to the fastest config of each
@@ -20,8 +21,6 @@ struct Nominees {
 std::vector<Nominees> rank_builds(const std::map<u64, Space>& spaces,
                                   const std::vector<harness::Workload>& workloads, size_t count);
 
-// The stand-in `launch` of a user's kernel, with these compile-time parameters.
-harness::Candidate own_candidate(const harness::KernelSpec& spec, const Config& launch,
-                                 const std::string& parameters);
+harness::Candidate own_candidate(const harness::KernelSpec& spec, const Nominee& nominee);
 
 }  // namespace redtune::tuner

@@ -13,18 +13,9 @@ using harness::Definitions;
 
 constexpr size_t max_kernel_configs = 100'000;
 
-std::vector<Definitions> combinations_of(const harness::KernelSpec& spec) {
-  std::vector<Definitions> combinations(1);
-  for (const auto& [name, values] : spec.swept) {
-    for (const Definitions& start : std::exchange(combinations, {})) {
-      for (const std::string& value : values) combinations.emplace_back(start)[name] = value;
-    }
-  }
-  return combinations;
-}
-
 // With the parameters and the Ns that follow from the launch.
 void complete(Candidate& config, const harness::KernelPlan& plan) {
+  if (config.variant.starts_with(harness::case_prefix)) return;
   config.parameters = plan.passes.front().definitions;
   config.shared_bytes = plan.passes.front().launch.shared_bytes;
 }
@@ -34,6 +25,10 @@ void complete(Candidate& config, const harness::KernelPlan& plan) {
 std::vector<Candidate> kernel_configs(const harness::KernelSpec& spec, const Axes& axes) {
   const std::vector<Definitions> combinations = combinations_of(spec);
   const std::vector<u32> shared_bytes = axes.shared_bytes.empty() ? std::vector<u32>{0} : axes.shared_bytes;
+  if (spec.as_case && (axes.blocks.size() != 1 || volume(axes.blocks[0]) != 1 || axes.grids.size() != 1 ||
+                       axes.grids[0].rule != Grid::Rule::cover || shared_bytes != std::vector<u32>{0}))
+    throw InputError(
+        fmt::format("{}: a case has axes of its own, and takes no --block, --grid or --smem", spec.file));
   const double count = static_cast<double>(combinations.size() * shared_bytes.size()) *
                        static_cast<double>(axes.blocks.size() * axes.grids.size());
   if (count > max_kernel_configs) {
@@ -102,6 +97,11 @@ std::set<std::string> definitions_needed(const Space& space) {
 
 void check_any_ran(const Space& space) {
   check_any_legal(space);
+  // A case refuses a config only when it is run.
+  if (std::ranges::all_of(
+          space.trials, [](Verdict verdict) { return verdict == Verdict::refused; }, &Trial::verdict))
+    throw InputError(fmt::format("no config is legal, such as {}: {}",
+                                 describe(candidate_of(space.trials[0])), space.trials[0].reason));
   const auto ran = [](Verdict verdict) {
     return verdict != Verdict::refused && verdict != Verdict::compile_failed;
   };

@@ -9,6 +9,7 @@
 
 #include "redtune/host/cores.hpp"
 #include "tuner/base/budget.hpp"
+#include "tuner/input/case_file.hpp"
 
 namespace redtune::tuner {
 namespace {
@@ -34,7 +35,7 @@ void precompile(const harness::KernelSpec& spec, const std::set<std::string>& de
   const size_t count = std::min<size_t>({definitions.size(), usable_cores(), 32});
   if (!has_compile_command || count < 2) return;
   std::vector<std::vector<std::string>> commands(
-      count, {"redtune", "compile", "--", spec.file, std::to_string(architecture)});
+      count, {"redtune", "compile", "--", address_of(spec, spec.file), std::to_string(architecture)});
   // Neighbours cost about the same, so dealing them out in turn evens the load.
   size_t next = 0;
   for (const std::string& text : definitions) commands[next++ % count].push_back(text);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <ranges>
 
 #include "harness/catalog.hpp"
 #include "tuner/report/describe.hpp"
@@ -136,34 +137,38 @@ class RangeTuner {
     }
     Nominees all;
     for (const auto& [size, finalists] : finalists_) {
-      for (const size_t index : finalists) all.configs.push_back(spaces_.at(size).trials[index].config);
+      for (const size_t index : finalists) all.push_back({spaces_.at(size).trials[index].config});
     }
-    if (all.configs.empty()) return {};
+    if (all.empty()) return {};
     return {all};
   }
 
   void take_up(const Nominees& nominees) {
-    parameters_ = nominees.parameters;
     nominees_.clear();
     times_us_.clear();
     warnings_.erase(comparison_cut_short);
-    for (const Config& config : nominees.configs) {
-      const auto place = std::ranges::lower_bound(nominees_, config, is_simpler);
-      if (place == nominees_.end() || !is_same(config, *place)) nominees_.insert(place, config);
+    for (const Nominee& nominee : nominees) {
+      const auto is_known = [&](const Nominee& other) {
+        return is_same(nominee.config, other.config) && nominee.parameters == other.parameters;
+      };
+      if (std::ranges::none_of(nominees_, is_known))
+        nominees_.insert(std::ranges::lower_bound(nominees_, nominee.config, is_simpler, &Nominee::config),
+                         nominee);
     }
   }
 
-  [[nodiscard]] harness::Candidate candidate_for(const Config& config) const {
-    return ladder_.workload.kernel ? own_candidate(*ladder_.workload.kernel, config, parameters_)
-                                   : harness::candidate_of(config);
+  [[nodiscard]] harness::Candidate candidate_for(const Nominee& nominee) const {
+    return ladder_.workload.kernel ? own_candidate(*ladder_.workload.kernel, nominee)
+                                   : harness::candidate_of(nominee.config);
   }
 
-  [[nodiscard]] Space open_with(const Bench& bench, u64 size, const std::vector<Config>& configs) const {
-    if (!ladder_.workload.kernel) return open_space(bench, ladder_.at(size), {.configs = configs});
-    std::vector<harness::Candidate> candidates;
-    candidates.reserve(configs.size());
-    for (const Config& config : configs) candidates.push_back(candidate_for(config));
-    return open_kernel_space(bench, ladder_.at(size), candidates);
+  [[nodiscard]] Space open_with(const Bench& bench, u64 size, const Nominees& nominees) const {
+    if (!ladder_.workload.kernel)
+      return open_space(bench, ladder_.at(size),
+                        {.configs = {std::from_range, nominees | std::views::transform(&Nominee::config)}});
+    const auto candidates =
+        nominees | std::views::transform([&](const Nominee& nominee) { return candidate_for(nominee); });
+    return open_kernel_space(bench, ladder_.at(size), {std::from_range, candidates});
   }
 
   void compare_nominees(const Bench& bench, double share, u64 size) {
@@ -250,8 +255,9 @@ class RangeTuner {
     return space;
   }
 
-  size_t find_or_add(Space& space, const Config& config) const {
-    if (ladder_.workload.kernel) return add_kernel_config(space, candidate_for(config));
+  size_t find_or_add(Space& space, const Nominee& nominee) const {
+    if (ladder_.workload.kernel) return add_kernel_config(space, candidate_for(nominee));
+    const Config& config = nominee.config;
     const auto found =
         std::ranges::find_if(space.trials, [&](const Trial& trial) { return is_same(trial.config, config); });
     return found == space.trials.end() ? add_config(space, config) : found - space.trials.begin();
@@ -261,7 +267,9 @@ class RangeTuner {
   [[nodiscard]] Coverage coverage_of(Range sizes) const {
     const Problem first = harness::problem_of(ladder_.at(sizes.min));
     const Problem last = harness::problem_of(ladder_.at(sizes.max));
-    const Problem& largest = spaces_.at(ladder_.range.sizes.max).prepared.problem;
+    const Problem largest = ladder_.workload.is_reduction()
+                                ? spaces_.at(ladder_.range.sizes.max).prepared.problem
+                                : harness::problem_of(ladder_.workload);
     const Range columns = {first.columns, last.columns};
     if (largest.layout == Layout::segments) {
       const double per_element = static_cast<double>(largest.rows) / static_cast<double>(largest.columns);
@@ -289,8 +297,7 @@ class RangeTuner {
   Axes axes_;
   std::map<u64, Space> spaces_;    // Of the ladder's sizes.
   std::map<u64, Pool> finalists_;  // The best of each of those.
-  std::vector<Config> nominees_;   // The simplest first, which therefore wins a draw.
-  std::string parameters_;         // Of a user's kernel: those that all the nominees have.
+  Nominees nominees_;              // The simplest first, which therefore wins a draw.
   std::set<std::string> withdrawn_;
   SizeTimes times_us_;
   std::map<u64, double> spent_s_;

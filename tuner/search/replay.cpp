@@ -91,6 +91,7 @@ class Replay final : public harness::Measurer {
                       workload_name(workload), recording_.workloads.size()));
     }
     prepared_ = {harness::problem_of(workload, recorded_->problem.rows), recorded_->variants, {}};
+    if (!workload.is_reduction()) prepared_.problem = recorded_->problem;
     prepared_.problem.longest_segment = recorded_->problem.longest_segment;
     for (const auto& [peer, timing] : recorded_->peers) prepared_.peers.push_back(peer);
     by_launches_.clear();

@@ -9,6 +9,7 @@
 #include "runtime/calls.hpp"
 #include "tuner/search/default_space.hpp"
 #include "tuner/search/estimate.hpp"
+#include "tuner/search/kernel_configs.hpp"
 
 namespace redtune::tuner {
 namespace {
@@ -23,13 +24,18 @@ bool is_waiting(const Trial& trial) {
   return trial.verdict == Verdict::hopeless || (trial.verdict == Verdict::skipped && !trial.unrecorded);
 }
 
-// The library's default, then by bound in coarse steps, then by launches. Within those the order is
-// scattered, so that a short budget sees some of every variant and block.
+// The library's default or the user's current launch, then by bound in coarse steps, then by launches. Within
+// those the order is scattered, so that a short budget sees some of every variant and block.
 Pool screening_order(const Space& space) {
   const Device& device = space.rules.device;
-  const Config usual = default_config(reduction_of(space.workload, space.prepared.problem), device.limits);
+  const auto signature_of_default = [&] {
+    const Config usual = default_config(reduction_of(space.workload, space.prepared.problem), device.limits);
+    return launch_signature(usual, plan_of(usual, space.workload, space.prepared, device.limits));
+  };
   const auto found = space.by_launches.find(
-      launch_signature(usual, plan_of(usual, space.workload, space.prepared, device.limits)));
+      space.workload.kernel
+          ? current_config(space.workload, device.limits).transform(own_signature).value_or(0)
+          : signature_of_default());
   const size_t first = found == space.by_launches.end() ? space.trials.size() : found->second;
   const double ideal_us =
       3 + static_cast<double>(read_bytes(space.prepared.problem)) / std::max(device.peak_gb_per_s, 1.0) / 1e3;

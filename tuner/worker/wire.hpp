@@ -49,7 +49,8 @@ REDTUNE_MEMBERS(harness::Workload, layout, op, type, shape, pitch, misalign, len
                 strides);
 REDTUNE_MEMBERS(harness::KernelSpec, file, source, include, kernel, op, type, arguments, finish,
                 elements_per_block, rows_per_block, shared_bytes, swept, tied, constraints, old_spec, layout,
-                required, max_error, current);
+                required, max_error, current, as_case);
+REDTUNE_MEMBERS(harness::CaseSpec, is_reduction, has_rows, takes_file, has_conditions, macros, key);
 REDTUNE_MEMBERS(harness::CurrentLaunch, block, grid, parameters);
 REDTUNE_MEMBERS(harness::OperatorSpec, file, expression, state_bytes, result_bytes, order_free, old_file);
 REDTUNE_MEMBERS(harness::Data, kind, place);

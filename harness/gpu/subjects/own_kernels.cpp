@@ -6,6 +6,7 @@
 #include <chrono>
 #include <utility>
 
+#include "harness/compile/case_build.hpp"
 #include "harness/gpu/testbed/fill.hpp"
 #include "harness/gpu/timing/timer_kernels.hpp"
 #include "redtune/launch.hpp"
@@ -21,6 +22,21 @@ double seconds_since(Clock::time_point start) {
 }
 
 }  // namespace
+
+OwnKernels::OwnKernels(Testbed& testbed, Modules& modules, const Device& device, const Settings& settings,
+                       cudaStream_t stream)
+    : testbed_(testbed),
+      modules_(modules),
+      device_(device),
+      settings_(settings),
+      stream_(stream),
+      timed_results_(testbed),
+      case_prober_(*this, device.limits, load_case) {}
+
+void OwnKernels::set_up_case(const Workload& workload) {
+  if (!case_jobs_) case_jobs_.emplace(testbed_, static_cast<Hardware&>(*this), case_prober_, stream_);
+  case_jobs_->set_up(workload, settings_.seed);
+}
 
 OwnKernels::Instance& OwnKernels::instance(const KernelSpec& spec, const std::string& definitions) {
   auto family = std::ranges::find(families_, spec, &Family::spec);
@@ -84,15 +100,21 @@ void OwnKernels::launch(const KernelSpec& spec, BoundPass pass) {
                       stream_));
 }
 
-std::string OwnKernels::run(const KernelSpec& spec, const BoundPass& pass, unsigned char shared_byte,
-                            double timeout_s) {
+void OwnKernels::run(const Enqueue& enqueue, unsigned char shared_byte, double timeout_s) {
   poison_shared_memory(device_.limits, stream_, shared_byte * 0x01010101U);
   try {
-    launch(spec, pass);
+    enqueue(stream_);
   } catch (const CudaError& error) {
     if (error.is_fault()) throw;
-    return fmt::format("the launch failed: {}", error.what());
+    throw LaunchFailed(error.code, error.what());
+  } catch (const LaunchFailed&) {
+    await(timeout_s);  // A case's own wait may have met a fault, which this then meets too.
+    throw;
   }
+  await(timeout_s);
+}
+
+void OwnKernels::await(double timeout_s) {
   const Clock::time_point start = Clock::now();
   cudaError_t status = cudaErrorNotReady;
   while ((status = cudaStreamQuery(stream_)) == cudaErrorNotReady) {
@@ -101,10 +123,10 @@ std::string OwnKernels::run(const KernelSpec& spec, const BoundPass& pass, unsig
     ++heartbeat;
   }
   check(status);
-  return {};
 }
 
 Observation OwnKernels::probe(const Probe& probe) {
+  if (probe.spec.as_case) return case_prober_.probe(probe, settings_.launch_timeout_s);
   return run_probe(*this, probe, device_.limits, answers_, settings_.launch_timeout_s);
 }
 
@@ -121,24 +143,10 @@ void OwnKernels::audit(const Candidate& config, Job& job) {
     job.outcome = {seen.status == Status::ok ? Status::wrong : seen.status, flaw};
 }
 
-void OwnKernels::check_timed(const Binding& binding, std::span<const long double> results) {
-  if (std::exchange(checked_upload_, testbed_.uploads()) != testbed_.uploads()) timing_checks_.clear();
-  const Type output = binding.result_zone().type;
-  if (!timing_checks_.contains(output)) {
-    const InputData input{testbed_.problem(), testbed_.timing_pattern(), testbed_.file_elements()};
-    timing_checks_.emplace(output,
-                           TimingCheck{{testbed_.workload().kernel.value(), output, input, answers_}});
-  }
-  auto& [expectation, accepted] = timing_checks_.at(output);
-  if (std::ranges::equal(results, accepted)) return;
-  if (const Reading reading = expectation.read(results); !reading.flaw.empty())
-    throw WrongResult(reading.flaw);
-  accepted.assign(results.begin(), results.end());
-}
-
 Job OwnKernels::job_for(const Subject& subject) {
   const KernelSpec& today = testbed_.workload().kernel.value();
   const KernelSpec& spec = subject.tree == 0 ? today : today.old_spec.at(0);
+  if (spec.as_case) return case_jobs_.value().job_for(spec, subject.candidate);
   const Extent extent = extent_of(testbed_.workload());
   Readied readied = ready(*this, spec, subject.candidate, extent, device_.limits);
   if (!readied.binding) return {.outcome = readied.outcome};
@@ -157,7 +165,7 @@ Job OwnKernels::job_for(const Subject& subject) {
   // The output may have any type, so the host checks it, and not the testbed.
   Job job{.checked = false,
           .operations = static_cast<u32>(2 * binding->zones().size() + 2),
-          .timeout_s = std::min(2 + static_cast<double>(extent.elements()) * 1e-6, 30.0)};
+          .timeout_s = own_timeout_s(extent)};
   job.prepare = [this, binding, original, copy_bytes](cudaStream_t stream) {
     if (copy_bytes > 0)
       check(cudaMemcpyAsync(input_copy_.data(), original, copy_bytes, cudaMemcpyDefault, stream));
@@ -183,7 +191,7 @@ Job OwnKernels::job_for(const Subject& subject) {
     const Clock::time_point start = Clock::now();
     const std::vector<long double> results = binding->results_from(results_.data());
     const double spent_us = on_host ? 1e6 * seconds_since(start) : 0;
-    check_timed(*binding, results);
+    timed_results_.check(zone.type, results);
     return spent_us;
   };
   return job;

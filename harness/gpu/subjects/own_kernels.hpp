@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/compile/own_units.hpp"
-#include "harness/gpu/testbed/testbed.hpp"
+#include "harness/gpu/subjects/case_jobs.hpp"
 #include "harness/user/prober.hpp"
 #include "runtime/gpu/modules.hpp"
 
@@ -10,11 +10,15 @@ namespace redtune::harness {
 
 class OwnKernels final : private Processor {
  public:
+  // A case needs `stream` to be the legacy default one, so that its launches are in order on whichever it
+  // uses.
   OwnKernels(Testbed& testbed, Modules& modules, const Device& device, const Settings& settings,
-             cudaStream_t stream)
-      : testbed_(testbed), modules_(modules), device_(device), settings_(settings), stream_(stream) {}
+             cudaStream_t stream);
 
   Observation probe(const Probe& probe);
+
+  // In place of Testbed::set_up.
+  void set_up_case(const Workload& workload);
 
   // These are for the testbed's workload.
   [[nodiscard]] bool owns(const Subject& subject) const;
@@ -27,10 +31,6 @@ class OwnKernels final : private Processor {
     std::shared_future<Binary> binary;
     Module module;
   };
-  struct TimingCheck {
-    Expectation expectation;
-    std::vector<long double> accepted;  // The last results that were right. Most launches give the same.
-  };
   struct Family {
     KernelSpec spec;
     KernelSource source;
@@ -38,8 +38,7 @@ class OwnKernels final : private Processor {
   };
 
   Instance& instance(const KernelSpec& spec, const std::string& definitions);
-  void launch(const KernelSpec& spec, BoundPass pass);
-  void check_timed(const Binding& binding, std::span<const long double> results);
+  void await(double timeout_s);
 
   const CompiledKernel& kernel(const KernelSpec& spec, const std::string& definitions) override;
   void reload(const KernelSpec& spec, const std::string& definitions) override;
@@ -47,8 +46,8 @@ class OwnKernels final : private Processor {
   void fill(char* to, unsigned char byte, u64 bytes) override;
   void load(char* input, const Problem& problem, const Pattern& pattern) override;
   void copy(void* to, const void* from, u64 bytes) override;
-  std::string run(const KernelSpec& spec, const BoundPass& pass, unsigned char shared_byte,
-                  double timeout_s) override;
+  void launch(const KernelSpec& spec, BoundPass pass) override;
+  void run(const Enqueue& enqueue, unsigned char shared_byte, double timeout_s) override;
 
   Testbed& testbed_;
   Modules& modules_;
@@ -57,9 +56,9 @@ class OwnKernels final : private Processor {
   cudaStream_t stream_;
   std::deque<Family> families_;
   AnswerCache answers_;
-  // By output type, for the testbed's input as it was at that upload.
-  std::map<Type, TimingCheck> timing_checks_;
-  u64 checked_upload_ = 0;
+  TimedResults timed_results_;
+  CaseProber case_prober_;
+  std::optional<CaseJobs> case_jobs_;
   DeviceBuffer probe_memory_;
   DeviceBuffer scratch_;
   DeviceBuffer input_copy_;  // For a kernel that may write to its input.

@@ -10,7 +10,6 @@ namespace redtune::harness {
 namespace {
 
 constexpr u32 inspect_threads = 256;
-constexpr char guard_value = 0x5a;
 constexpr u32 guard_words = guard_bytes / 4;
 
 using Mode = Inspection::Mode;

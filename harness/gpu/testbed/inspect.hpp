@@ -8,6 +8,7 @@
 namespace redtune::harness {
 
 inline constexpr u32 guard_bytes = 4096;
+inline constexpr char guard_value = 0x5a;
 
 enum class Flaw : u32 {
   none,

@@ -112,6 +112,19 @@ void Testbed::set_up(const Workload& workload, u64 seed, OwnOperator* own_operat
   load_timing_data();
 }
 
+void Testbed::set_up_bytes(const Workload& workload, const Problem& traffic, u64 input_bytes) {
+  workload_ = workload;
+  own_operator_ = nullptr;
+  problem_ = traffic;
+  format_ = {Type::u64, sizeof(u64)};
+  view_.reset();
+  input_place_ = guard_bytes;
+  offsets_place_ = round_up(input_place_ + input_bytes + guard_bytes, alignment);
+  has_tolerances_ = false;
+  allocate(offsets_place_);
+  ++uploads_;
+}
+
 void Testbed::copy_in(void* to, const void* from, u64 bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream_));
   check(cudaStreamSynchronize(stream_));

@@ -21,6 +21,10 @@ class Testbed {
   // Allocates, and loads the timing data. Throws InputError if the GPU has no room.
   void set_up(const Workload& workload, u64 seed, OwnOperator* own_operator = nullptr);
 
+  // For a case that writes its own inputs and checks its own outputs: room for `input_bytes`, and for what
+  // the floor writes. `traffic` counts bytes.
+  void set_up_bytes(const Workload& workload, const Problem& traffic, u64 input_bytes);
+
   void load(const Pattern& pattern);
   void load_timing_data();
 

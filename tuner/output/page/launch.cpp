@@ -56,7 +56,7 @@ Markup launch_section(const Report& report, const WorkloadResult& result) {
   }
   if (!best.ties.empty()) resources += fmt::format(". It ties with {} more", best.ties.size());
   Markup section = markup("<h3>The winning launch</h3>\n<p><b>{}</b>. {}.</p>\n{}", describe(best.config),
-                          resources, copyable(geometry_of(best)));
+                          resources, result.workload.is_case() ? Markup() : copyable(geometry_of(best)));
   // An old report may name a variant that is gone.
   if (harness::config_of(best.config) || result.workload.kernel) {
     section += markup("<details><summary>As a header</summary>\n{}</details>\n",

@@ -53,7 +53,7 @@ Markup details_of(const Report& report, const WorkloadResult& result, const std:
       "timed</span></summary>\n{}{}{}{}{}{}</details>\n",
       anchor, report.workloads.size() == 1 ? " open" : "", result.name, configs_measured(result),
       launch_section(report, result), ladder_section(report, result), trimmed, axes_section(result),
-      heat_map_section(result), rejected_section(result));
+      result.workload.is_case() ? Markup() : heat_map_section(result), rejected_section(result));
 }
 
 Markup article_of(const Report& report, size_t index) {

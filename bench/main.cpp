@@ -1,6 +1,6 @@
 // redtune-bench REPORT.json [--benchmark_*]
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "runtime/calls.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "redtune/batch/groups.hpp"
 #include "redtune/host/pipeline.hpp"

@@ -3,7 +3,7 @@
 //   redtune-header-bench REPORT.json             prints the entries that the shared object must define
 //   redtune-header-bench REPORT.json ENTRIES.so  prints a row of tab-separated values for each workload
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

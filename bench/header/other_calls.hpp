@@ -1,7 +1,7 @@
 // Calls that a workload's header row may match, other than those on which the tuner tried its winner.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -50,9 +50,11 @@ void add_axes(const Declaration& outline, KernelSpec& spec) {
     for (const i64 value : axis.values) {
       if (!std::ranges::contains(values, std::to_string(value))) values.push_back(std::to_string(value));
     }
-    if ((combinations *= values.size()) > max_combinations)
+    combinations *= values.size();
+    if (axis.is_macro) builds *= values.size();
+    if (combinations > max_combinations)
       throw InputError(fmt::format("its axes have more than the limit of {} combinations", max_combinations));
-    if (axis.is_macro && (builds *= values.size()) > max_macro_combinations)
+    if (builds > max_macro_combinations)
       throw InputError(
           fmt::format("its macros need more than the limit of {} builds", max_macro_combinations));
     if (axis.current || values.size() == 1)

@@ -216,7 +216,8 @@ std::shared_ptr<const HostReference> HostReferences::load(Hardware& hardware, co
     const auto asks = [&](Requirement what) { return std::ranges::contains(bound.spec.required, what); };
     made.is_required = data.kind == Kind::nan ? asks(Requirement::nan)
                                               : data.kind != Kind::infinite || asks(Requirement::infinity);
-    if ((bytes_ += bytes_in(made)) > most_kept_bytes) {
+    bytes_ += bytes_in(made);
+    if (bytes_ > most_kept_bytes) {
       known_.clear();
       bytes_ = bytes_in(made);
     }

@@ -84,6 +84,7 @@ class FunctionCase final : public Experiment {
 void check_follows_outline(const BoundCase& bound) {
   const auto kinds = [](const Declaration& declared) {
     std::vector<std::tuple<BufferUse, Type, bool, bool>> all;
+    all.reserve(declared.buffers.size());
     for (const DeclaredBuffer& buffer : declared.buffers)
       all.emplace_back(buffer.use, buffer.is_scratch() ? Type::other : buffer.type, buffer.given,
                        buffer.expected);

@@ -154,7 +154,7 @@ fs::path entry_for(const KernelSpec& spec, const std::string& macros) {
 
 std::expected<std::string, std::string> build_with(const Recipe& recipe, const KernelSpec& spec,
                                                    const std::string& macros) {
-  const fs::path library = entry_for(spec, macros);
+  std::string library = entry_for(spec, macros);
   if (fs::exists(library)) return library;
   if (std::string error = recipe.build(macros, library); !error.empty())
     return std::unexpected(std::move(error));
@@ -206,7 +206,7 @@ std::expected<std::string, std::string> build_case(const KernelSpec& spec, const
   // A report does not store the key.
   if (spec.as_case->key.empty()) return build_case(read_case(spec.source, spec.kernel), macros);
   if (is_library(spec.source)) return spec.source;
-  if (const fs::path library = entry_for(spec, macros); fs::exists(library)) return library;
+  if (std::string library = entry_for(spec, macros); fs::exists(library)) return library;
   return build_with(Recipe(spec.source), spec, macros);
 }
 

@@ -63,7 +63,8 @@ AnswerCache::Answers AnswerCache::get(const std::string& op, const InputData& in
                   problem.columns, static_cast<int>(pattern.kind), name_of(pattern.type), pattern.seed,
                   pattern.background, pattern.spike, pattern.spike_period);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
-  if ((outputs_ += output_count(problem)) > most_outputs) {
+  outputs_ += output_count(problem);
+  if (outputs_ > most_outputs) {
     known_.clear();
     outputs_ = output_count(problem);
   }

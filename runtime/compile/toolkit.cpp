@@ -1,7 +1,7 @@
 #include "runtime/compile/toolkit.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

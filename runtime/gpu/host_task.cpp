@@ -1,6 +1,6 @@
 #include "runtime/gpu/host_task.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/errors.hpp"
 #include "runtime/heartbeat.hpp"

@@ -91,7 +91,9 @@ def main() -> int:
         print(f"{kind:<10}{failed[kind]:>4} of {count:>3} failed")
     planted = tried.total() - tried["right"]
     found = failed.total() - failed["right"]
-    print(f"Found {found} of {planted} mutants in {time.perf_counter() - start:.0f} s; {unchecked} unchecked.")
+    print(
+        f"Found {found} of {planted} mutants in {time.perf_counter() - start:.0f} s; {unchecked} unchecked."
+    )
     return 0 if failed["right"] == 0 and unchecked == 0 and found >= LEAST_FOUND * planted else 1
 
 

@@ -1,5 +1,5 @@
 // Links programs whose files include different generated headers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

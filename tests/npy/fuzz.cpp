@@ -13,8 +13,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
   using namespace redtune::harness;
   try {
-    if (!survives_rewriting(view_array({reinterpret_cast<const char*>(data), size}))) std::abort();
-  } catch (const InputError&) {
+    if (!survives_rewriting(redtune::view_array({reinterpret_cast<const char*>(data), size}))) std::abort();
+  } catch (const redtune::InputError&) {
     return 0;
   }
   return 0;

@@ -1,5 +1,7 @@
 // What `redtune check` makes of kernels that read the right elements and differ in their arithmetic. One
 // thread does all the work.
+#include <fmt/format.h>
+
 #include "runtime/files/npy.hpp"
 #include "tests/user/emulated_gpu.hpp"
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "tuner/base/values.hpp"
 #include "tuner/cli/command.hpp"

@@ -1,6 +1,6 @@
 #include "tuner/gate/live.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace redtune::tuner::gate {
 

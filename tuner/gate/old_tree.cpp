@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/errors.hpp"
 #include "tuner/input/case_file.hpp"

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/catalog.hpp"
 #include "runtime/errors.hpp"

@@ -1,7 +1,7 @@
 #include "tuner/input/taken_names.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <regex>
 

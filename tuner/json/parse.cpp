@@ -1,6 +1,6 @@
 #include "tuner/json/parse.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "runtime/errors.hpp"

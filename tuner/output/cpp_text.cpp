@@ -1,6 +1,6 @@
 #include "tuner/output/cpp_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

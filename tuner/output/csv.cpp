@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tuner/base/text.hpp"
 #include "tuner/output/benchmark_cases.hpp"

@@ -1,6 +1,6 @@
 #include "tuner/output/devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

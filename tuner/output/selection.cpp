@@ -6,7 +6,7 @@
 #include <ranges>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/errors.hpp"
 #include "tuner/base/values.hpp"

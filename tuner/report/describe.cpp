@@ -1,6 +1,6 @@
 #include "tuner/report/describe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace redtune::tuner {
 

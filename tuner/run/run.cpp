@@ -1,6 +1,6 @@
 #include "tuner/run/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <exception>

@@ -1,6 +1,6 @@
 #include "tuner/search/confirm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "tuner/search/other_calls.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

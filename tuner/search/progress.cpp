@@ -1,6 +1,6 @@
 #include "tuner/search/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <string>

@@ -1,6 +1,6 @@
 #include "tuner/search/range.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <ranges>

@@ -1,6 +1,6 @@
 #include "tuner/search/screen.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 #include <tuple>

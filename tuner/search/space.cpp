@@ -1,6 +1,6 @@
 #include "tuner/search/space.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

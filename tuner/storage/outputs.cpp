@@ -1,6 +1,6 @@
 #include "tuner/storage/outputs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #include "harness/gpu/timing/time_slices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-"""Cases through the commands. nvcc builds them and they are loaded for real; the GPU's times are simulated."""
+"""Cases through the commands. They are built by nvcc and loaded; the GPU's times are simulated."""
 
 import os
 import shutil
@@ -28,14 +28,27 @@ REDTUNE_CASE(crash, c) { abort(); }\r
 
 class Cases(ProgramTest):
     def compiles(self, assertions: str) -> None:
-        command = [os.environ["CXX"], "-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsyntax-only", "-xc++", "-"]
-        subprocess.run(command, input=f'#include "tuned.hpp"\n{assertions}', cwd=self.folder, text=True, check=True)
+        command = [
+            os.environ["CXX"],
+            "-std=c++17",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-fsyntax-only",
+            "-xc++",
+            "-",
+        ]
+        subprocess.run(
+            command, input=f'#include "tuned.hpp"\n{assertions}', cwd=self.folder, text=True, check=True
+        )
 
     def test_from_a_file_to_a_header_and_a_replay(self) -> None:
         shutil.copy(ROOT / "examples/cases/row_dot.cu", self.folder)
         flags = ["--kernel", "row_dot.cu", "--shape", "64x4096"]
         table = self.redtune("tune", *flags, "-o", "r.json", "--header", "tuned.hpp").stdout
-        self.assertRegex(table, r"rows/case/f16/64x4096/kernel=row_dot +case:row_dot block=\d+ width=\d +\d\.\d\dx")
+        self.assertRegex(
+            table, r"rows/case/f16/64x4096/kernel=row_dot +case:row_dot block=\d+ width=\d +\d\.\d\dx"
+        )
         report = self.read("r.json")
         jsonschema.validate(report, self.read(str(ROOT / "docs/report.schema.json")))
         (workload,) = report["workloads"]
@@ -54,7 +67,9 @@ class Cases(ProgramTest):
         self.write("my cases/two.cu", TWO_CASES)
         self.write("my cases/include/blocks.h", "#define LAST 128\n")
         tune = ["tune", "--variant", "tagged", "-o", "r.json", "--kernel"]
-        self.assertIn("add one of its cases to the file's name: :total, :crash", self.refusal(*tune, "my cases/two.cu"))
+        self.assertIn(
+            "add one of its cases to the file's name: :total, :crash", self.refusal(*tune, "my cases/two.cu")
+        )
         self.assertIn("ended the process that loaded it", self.refusal(*tune, "my cases/two.cu:crash"))
         self.redtune(*tune, "my cases/two.cu:total", "--shape", "1Ki..8Ki", "--header", "tuned.hpp")
         self.compiles("""static_assert(tuned::total_axes_for(3001)->ITEMS_value == tuned_total_ITEMS);
@@ -62,7 +77,9 @@ class Cases(ProgramTest):
         self.assertEqual(self.read("r.json")["workloads"][-1]["name"], "whole/sum/f32/8192")
         self.write("my cases/include/blocks.h", "#define LAST 512\n")
         self.redtune(*tune, "my cases/two.cu:total", "--shape", "1Ki")
-        self.assertEqual(self.read("r.json")["workloads"][0]["workload"]["kernel"]["swept"]["block"], ["64", "512"])
+        self.assertEqual(
+            self.read("r.json")["workloads"][0]["workload"]["kernel"]["swept"]["block"], ["64", "512"]
+        )
 
     def test_the_other_examples_build(self) -> None:
         for name, shape in (("softmax", "8x100"), ("cub_sum", "1Ki")):

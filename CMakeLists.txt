@@ -51,8 +51,8 @@ message(STATUS "redtune: the peers are built for ${CMAKE_CUDA_ARCHITECTURES}")
 enable_language(CUDA)
 # No toolkit accepts GCC 16, so nvcc has a host compiler of its own. Before CUDA 13.3 it has no C++23.
 set(CMAKE_CUDA_STANDARD 20)
-# Otherwise the linker would take that compiler's older libstdc++.
-list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
+# Keeps the toolkit's folders alone, or the linker would take that compiler's older libstdc++.
+set(CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES ${CMAKE_CUDA_HOST_IMPLICIT_LINK_DIRECTORIES})
 
 # As C++20, g++ 12 takes `"x" + std::string()` for an overlapping copy.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"

@@ -11,9 +11,10 @@
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, size_t size) {
-  using namespace redtune::harness;
   try {
-    if (!survives_rewriting(redtune::view_array({reinterpret_cast<const char*>(data), size}))) std::abort();
+    if (!redtune::harness::survives_rewriting(
+            redtune::view_array({reinterpret_cast<const char*>(data), size})))
+      std::abort();
   } catch (const redtune::InputError&) {
     return 0;
   }

@@ -92,6 +92,10 @@ REDTUNE_INLINE auto find_signature() {
   }
 }
 
+// A class and no alias, since as C++20 nvcc 12.4 takes the decltype for one of the standard library's.
+template <class Op, class T, template <class, class> class... Spellings>
+struct FoundSignature : decltype(find_signature<Op, T, Spellings...>()) {};
+
 template <class Number>
 using Remainder = decltype(value_of<Number>() % 1);
 template <class Number>
@@ -172,9 +176,9 @@ template <class Op, class T>
 REDTUNE_INLINE constexpr Slip slip_in_members() {
   using State = StateOf<Op>;
   using namespace spelling;
-  using OfLift = decltype(find_signature<Op, T, Lift, LiftOfT>());
-  using OfCombine = decltype(find_signature<Op, T, spelling::Combine>());
-  using OfFinish = decltype(find_signature<Op, T, spelling::Finish>());
+  using OfLift = FoundSignature<Op, T, Lift, LiftOfT>;
+  using OfCombine = FoundSignature<Op, T, spelling::Combine>;
+  using OfFinish = FoundSignature<Op, T, spelling::Finish>;
   using Element = typename OfLift::Parameter;
   using Operand = typename OfCombine::Parameter;
   constexpr bool indexed = has<IndexLifted, Op, T>;
@@ -196,11 +200,10 @@ REDTUNE_INLINE constexpr Slip slip_in_members() {
   if (has<OrderFreeOfObject, Op>) return Slip::order_free;
 
   // A base's fast paths call its own lift and combine, not those that hide them.
-  using LiftPackOwner =
-      typename decltype(find_signature<Op, T, LiftPack, LiftPackOfN, LiftPackOfTN>())::Owner;
-  using NeutralOwner = typename decltype(find_signature<Op, T, Neutral>())::Owner;
-  using AccumulatorOwner = typename decltype(find_signature<Op, T, StartOfAccumulator>())::Parameter;
-  using RunningOwner = typename decltype(find_signature<Op, T, StartOfRunning>())::Parameter;
+  using LiftPackOwner = typename FoundSignature<Op, T, LiftPack, LiftPackOfN, LiftPackOfTN>::Owner;
+  using NeutralOwner = typename FoundSignature<Op, T, Neutral>::Owner;
+  using AccumulatorOwner = typename FoundSignature<Op, T, StartOfAccumulator>::Parameter;
+  using RunningOwner = typename FoundSignature<Op, T, StartOfRunning>::Parameter;
   using LiftOwner = typename OfLift::Owner;
   using CombineOwner = typename OfCombine::Owner;
   const bool hides = derives<LiftOwner, LiftPackOwner>() || derives<LiftOwner, NeutralOwner>() ||

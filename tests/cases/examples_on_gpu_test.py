@@ -29,6 +29,11 @@ class OnGpu(ProgramTest):
         self.edited(case, "x.x * y.x + x.y * y.y", "x.x * y.x")
         self.redtune("gate", "r.json", status=1)
 
+    def test_a_range_passes_over_sizes_that_the_case_refuses(self) -> None:
+        flags = ["tune", "--kernel", self.edited("row_dot.cu"), "--shape"]
+        self.assertIn("1024x128/kernel=row_dot", self.redtune(*flags, "1024x32..128").stdout)
+        self.assertIn("breaks the c.require", self.refusal(*flags, "1024x33"))
+
     def test_launch_code_that_waits_for_the_gpu_is_timed(self) -> None:
         call = "(out, in, rows, columns);\n}"
         case = self.edited("softmax.cu", call, call.replace("}", "cudaDeviceSynchronize();\n}"))

@@ -8,7 +8,6 @@
 
 #include "harness/data/numbers.hpp"
 #include "harness/host/file_reduction.hpp"
-#include "runtime/errors.hpp"
 
 namespace redtune::harness {
 namespace {
@@ -25,19 +24,16 @@ std::string layout_of(const BoundCase& bound) {
 }
 
 // The buffers are the same for every config, so any that takes the shape will do.
-BoundCase any_config(CaseProber& prober, const KernelSpec& spec, Extent extent) {
+std::optional<BoundCase> any_config(CaseProber& prober, const KernelSpec& spec, Extent extent) {
   std::vector<Definitions> configs = combinations_of(spec);
   // First those of the build that is there already.
   std::ranges::stable_partition(
       configs, [&](const Definitions& axes) { return std::ranges::includes(axes, spec.as_case->macros); });
-  std::string reason;
   for (const Definitions& axes : configs) {
     auto bound = prober.bind(spec, {.parameters = definitions_text(axes)}, extent, 0);
     if (bound) return std::move(*bound);
-    if (reason.empty()) reason = bound.error().reason;
   }
-  throw InputError(fmt::format("no config of {} takes {}x{} elements; the first {}", spec.kernel, extent.rows,
-                               extent.columns, reason));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -59,11 +55,14 @@ void CaseJobs::set_up(const Workload& workload, u64 seed) {
   blocking_.clear();
   expected_.clear();
   reference_.reset();
+  loaded_layout_.clear();
   const KernelSpec& spec = workload.kernel.value();
   if (spec.is_reduction()) return testbed_.set_up(workload, seed);
-  const BoundCase bound = any_config(prober_, spec, extent_of(workload));
-  testbed_.set_up_bytes(workload, traffic_of(bound.declared), bound.placement.input_bytes());
-  load_inputs(bound);
+  const std::optional<BoundCase> bound = any_config(prober_, spec, extent_of(workload));
+  // A range has sizes that no config takes. Each then says why when it is asked for.
+  if (!bound) return testbed_.set_up_bytes(workload, traffic_of({}), 0);
+  testbed_.set_up_bytes(workload, traffic_of(bound->declared), bound->placement.input_bytes());
+  load_inputs(*bound);
 }
 
 void CaseJobs::load_inputs(const BoundCase& bound) {
@@ -165,7 +164,7 @@ Job CaseJobs::job_for(const KernelSpec& spec, const Candidate& config) {
   if (!made) return {.outcome = made.error()};
   const auto bound = std::make_shared<const BoundCase>(std::move(*made));
   if (spec.is_reduction() != testbed_.workload().kernel->is_reduction() ||
-      (reference_ && layout_of(*bound) != loaded_layout_))
+      (!spec.is_reduction() && layout_of(*bound) != loaded_layout_))
     return {.outcome = {Status::refused, "its inputs and outputs differ from those of the other configs"}};
   scratch_.reserve(bound->placement.scratch_bytes());
   Job job{.checked = false, .timeout_s = own_timeout_s(extent)};

@@ -97,11 +97,6 @@ std::set<std::string> definitions_needed(const Space& space) {
 
 void check_any_ran(const Space& space) {
   check_any_legal(space);
-  // A case refuses a config only when it is run.
-  if (std::ranges::all_of(
-          space.trials, [](Verdict verdict) { return verdict == Verdict::refused; }, &Trial::verdict))
-    throw InputError(fmt::format("no config is legal, such as {}: {}",
-                                 describe(candidate_of(space.trials[0])), space.trials[0].reason));
   const auto ran = [](Verdict verdict) {
     return verdict != Verdict::refused && verdict != Verdict::compile_failed;
   };

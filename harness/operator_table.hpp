@@ -56,6 +56,9 @@ struct OperatorRow {
   Pattern::Kind timing_data;
   u32 audit_data;
   PeerCall peer;
+
+  // How many numbers one result is, not counting an index.
+  [[nodiscard]] constexpr u32 values() const { return shape == ResultShape::pair ? 2 : 1; }
 };
 
 namespace operator_rows {

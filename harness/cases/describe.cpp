@@ -40,7 +40,7 @@ void add_axes(const Declaration& outline, KernelSpec& spec) {
   u64 combinations = 1;
   u64 builds = 1;
   for (const DeclaredAxis& axis : outline.axes) {
-    if (axis.name.empty() || leading_word(axis.name) != axis.name || std::isdigit(axis.name[0]) != 0)
+    if (!is_identifier(axis.name))
       throw InputError(fmt::format("the axis {:?} is not named as a C++ variable could be", axis.name));
     if (axis.current && !std::ranges::contains(axis.values, *axis.current)) {
       throw InputError(fmt::format("the axis {} is now {}, which is not among its values; add it to them",
@@ -96,7 +96,7 @@ Layout layout_of_function(const DeclaredBuffer& largest_output) {
 
 Layout layout_of_reduction(const DeclaredBuffer& output) {
   const ExpectedReduction& reduction = output.reduction.value();
-  const u64 values = operator_row(reduction.op).shape == ResultShape::pair ? 2 : 1;
+  const u64 values = operator_row(reduction.op).values();
   if (output.count() == values) return Layout::whole;
   if (output.count() == values * reduction.rows) return Layout::rows;
   if (output.count() == values * reduction.columns) return Layout::columns;
@@ -105,12 +105,12 @@ Layout layout_of_reduction(const DeclaredBuffer& output) {
                                values * reduction.rows, values * reduction.columns, output.count()));
 }
 
-std::optional<size_t> leading_input(const Declaration& declared, Extent extent) {
-  const auto found = std::ranges::find_if(declared.buffers, [&](const DeclaredBuffer& buffer) {
-    return buffer.is_read() && !buffer.given && buffer.count() == extent.elements();
+std::optional<size_t> leading_input(const Declaration& outline) {
+  const auto found = std::ranges::find_if(outline.buffers, [](const DeclaredBuffer& buffer) {
+    return buffer.is_read() && !buffer.given && buffer.count() == outline_extent.elements();
   });
-  return found == declared.buffers.end() ? std::nullopt
-                                         : std::optional<size_t>(found - declared.buffers.begin());
+  return found == outline.buffers.end() ? std::nullopt
+                                        : std::optional<size_t>(found - outline.buffers.begin());
 }
 
 KernelSpec describe_case(const LoadedCase& loaded) {
@@ -127,7 +127,7 @@ KernelSpec describe_case(const LoadedCase& loaded) {
   CaseSpec& facts = *spec.as_case;
   facts.has_rows = has_rows(loaded);
   facts.has_conditions = has_conditions(loaded, spec);
-  const std::optional<size_t> leading = leading_input(outline, outline_extent);
+  const std::optional<size_t> leading = leading_input(outline);
   facts.takes_file = leading.has_value();
   spec.type = leading ? outline.buffers[*leading].type : Type::u8;
   const DeclaredBuffer& output = *std::ranges::max_element(

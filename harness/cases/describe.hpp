@@ -14,6 +14,6 @@ Layout layout_of_reduction(const DeclaredBuffer& output);
 
 // The input that gets the check's planted values, or the user's file: the first that has an element for each
 // of the shape's, and whose values redtune makes.
-std::optional<size_t> leading_input(const Declaration& declared, Extent extent);
+std::optional<size_t> leading_input(const Declaration& outline);
 
 }  // namespace redtune::harness

@@ -46,7 +46,7 @@ Pattern leading_pattern(Data data, Type type, u64 length) {
 std::string load_patterns(Hardware& hardware, const BoundCase& bound, Data data, char* inputs,
                           std::span<const char> file) {
   // At small shapes, other inputs may have as many elements as the leading one.
-  const std::optional<size_t> leading = leading_input(bound.loaded.outline(), outline_extent);
+  const std::optional<size_t> leading = leading_input(bound.loaded.outline());
   std::string text = leading ? "" : "the case's own data";
   for (size_t index = 0; index < bound.declared.buffers.size(); ++index) {
     const DeclaredBuffer& buffer = bound.declared.buffers[index];
@@ -160,17 +160,11 @@ HostReference work_out(Hardware& hardware, const BoundCase& bound, const char* i
   return reference;
 }
 
-// A config may change the scratch, but not what the results are.
-std::string key_of(const BoundCase& bound, Data data) {
-  std::string key =
-      fmt::format("{} {} {} {} {} {}", bound.spec.as_case->key, bound.spec.kernel, bound.extent.rows,
-                  bound.extent.columns, std::to_underlying(data.kind), data.place);
-  for (const DeclaredBuffer& buffer : bound.declared.buffers)
-    key += buffer.is_scratch()
-               ? " -"
-               : fmt::format(" {}:{}", name_of(buffer.type == Type::other ? Type::u8 : buffer.type),
-                             buffer.bytes());
-  return key;
+std::string key_of(const BoundCase& bound, Data data, std::span<const char> file) {
+  return fmt::format("{} {} {} {} {} {} {} {}", bound.spec.as_case->key, bound.spec.kernel, bound.extent.rows,
+                     bound.extent.columns, std::to_underlying(data.kind), data.place,
+                     shared_buffers_of(bound.declared),
+                     std::hash<std::string_view>()(std::string_view(file)));
 }
 
 u64 bytes_in(const HostReference& reference) {
@@ -208,8 +202,7 @@ std::shared_ptr<const HostReference> HostReferences::load(Hardware& hardware, co
                                                           Data data, char* inputs,
                                                           std::span<const char> file) {
   std::string text = load_patterns(hardware, bound, data, inputs, file);
-  const std::string key =
-      key_of(bound, data) + std::to_string(std::hash<std::string_view>()(std::string_view(file)));
+  const std::string key = key_of(bound, data, file);
   if (!known_.contains(key)) {
     HostReference made = work_out(hardware, bound, inputs);
     made.data = std::move(text);

@@ -1,5 +1,9 @@
 #include "harness/cases/placement.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace redtune::harness {
@@ -21,12 +25,24 @@ Placement::Placement(const Declaration& declared, u64 gap_bytes) {
   }
 }
 
+const Zone& Placement::output_zone() const { return *std::ranges::find(zones_, Role::output, &Zone::role); }
+
 std::vector<char*> Placement::addresses(char* inputs, char* scratch) const {
   std::vector<char*> all;
   all.reserve(places_.size());
   for (const Place& place : places_)
     all.push_back(place.zone ? scratch + zones_[*place.zone].offset : inputs + place.input_offset);
   return all;
+}
+
+std::string shared_buffers_of(const Declaration& declared) {
+  std::string layout;
+  for (const auto& [index, buffer] : std::views::enumerate(declared.buffers)) {
+    if (!buffer.is_scratch())
+      layout += fmt::format("{} {} {} {};", index, std::to_underlying(buffer.use),
+                            std::to_underlying(buffer.type), buffer.bytes());
+  }
+  return layout;
 }
 
 Problem traffic_of(const Declaration& declared) {

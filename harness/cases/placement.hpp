@@ -19,6 +19,9 @@ class Placement {
   [[nodiscard]] u64 input_offset(size_t buffer) const { return places_[buffer].input_offset; }
   [[nodiscard]] const Zone& zone(size_t buffer) const { return zones_[places_[buffer].zone.value()]; }
 
+  // Of a plain reduction, which has one output.
+  [[nodiscard]] const Zone& output_zone() const;
+
   // By buffer, as the launch gets them.
   [[nodiscard]] std::vector<char*> addresses(char* inputs, char* scratch) const;
 
@@ -33,6 +36,9 @@ class Placement {
   u64 input_bytes_ = 0;
   u64 scratch_bytes_ = zone_guard_bytes;
 };
+
+// As text, what must agree for two configs to share the inputs and the expected results: all but the scratch.
+std::string shared_buffers_of(const Declaration& declared);
 
 // The bytes that any launch must read and write, as a problem: a column for each byte read, and a row for
 // each byte written.

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "harness/data/trials.hpp"
-
 namespace redtune::harness {
 namespace {
 
@@ -24,14 +22,11 @@ std::vector<Hardware::Enqueue> launch_of(const BoundCase& bound, char* inputs, c
 class ReductionCase final : public ReductionExperiment {
  public:
   ReductionCase(Hardware& hardware, const Probe& probe, const BoundCase& bound, AnswerCache& answers)
-      : ReductionExperiment(hardware, probe, memory_of(bound), output_zone(bound), answers, Input::watched),
+      : ReductionExperiment(hardware, probe, memory_of(bound), bound.placement.output_zone(), answers,
+                            Input::watched),
         bound_(bound) {}
 
  private:
-  static Zone output_zone(const BoundCase& bound) {
-    return *std::ranges::find(bound.placement.zones(), Role::output, &Zone::role);
-  }
-
   std::vector<Hardware::Enqueue> start() override { return launch_of(bound_, input_, scratch_); }
 
   const BoundCase& bound_;
@@ -93,8 +88,7 @@ void check_follows_outline(const BoundCase& bound) {
   bool follows = bound.declared.launches == 1 && kinds(bound.declared) == kinds(bound.loaded.outline());
   if (follows && bound.spec.as_case->is_reduction) {
     const Problem problem = problem_of(bound.spec, bound.extent);
-    const u64 results =
-        output_count(problem) * (operator_row(bound.spec.op).shape == ResultShape::pair ? 2 : 1);
+    const u64 results = output_count(problem) * operator_row(bound.spec.op).values();
     follows = std::ranges::all_of(bound.declared.buffers, [&](const DeclaredBuffer& buffer) {
       return buffer.is_scratch() || buffer.count() == (buffer.expected ? results : bound.extent.elements());
     });

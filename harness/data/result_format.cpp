@@ -28,8 +28,7 @@ Type value_type_of(ResultType result, Type element) {
 ResultFormat result_format(std::string_view op, Type type) {
   const OperatorRow& row = operator_row(op);
   const Type result = value_type_of(row.type, type);
-  return {result, bytes_of(result), row.shape == ResultShape::pair ? 2U : 1U,
-          row.shape == ResultShape::indexed};
+  return {result, bytes_of(result), row.values(), row.shape == ResultShape::indexed};
 }
 
 std::string describe_result(const ResultFormat& format, const void* result) {

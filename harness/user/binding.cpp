@@ -114,7 +114,7 @@ Binding::Binding(const KernelSpec& spec, KernelPlan plan, Signature signature)
     : spec_(spec), plan_(std::move(plan)), signature_(std::move(signature)) {
   if (spec.layout != Layout::whole)
     results_ = plan_.passes.at(0).variables.at(spec.layout == Layout::rows ? "rows" : "columns");
-  if (operator_row(spec.op).shape == ResultShape::pair) results_ *= 2;
+  results_ *= operator_row(spec.op).values();
   try {
     for (const Pass& pass : plan_.passes) {
       std::vector<u64>& words = words_.emplace_back(signature_.size());

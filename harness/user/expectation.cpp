@@ -178,7 +178,7 @@ std::string Expectation::flaw(u64 output, long double result, long double expect
 }
 
 Reading Expectation::read(std::span<const long double> results) const {
-  const u64 values = row_.shape == ResultShape::pair ? 2 : 1;
+  const u64 values = row_.values();
   Reading reading;
   for (u64 i = 0; i < results.size(); ++i) {
     const u64 output = i / values;

@@ -206,6 +206,10 @@ std::string_view leading_word(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_letter)};
 }
 
+bool is_identifier(std::string_view text) {
+  return !text.empty() && leading_word(text) == text && (text[0] < '0' || text[0] > '9');
+}
+
 std::set<std::string> words_in(std::string_view text) {
   std::set<std::string> words;
   while (!text.empty()) {

@@ -33,6 +33,8 @@ void check_expression(std::string_view expression, const Variables& variables);
 // The identifier or number that `text` starts with; empty if there is none.
 std::string_view leading_word(std::string_view text);
 
+bool is_identifier(std::string_view text);
+
 std::set<std::string> words_in(std::string_view text);
 
 }  // namespace redtune::harness

@@ -44,8 +44,8 @@ inline constexpr u64 max_combinations = 10'000;
 // What a case adds to its KernelSpec, whose `kernel` is the case's name and whose `swept` are its axes. The
 // members that describe a launch go unused.
 struct CaseSpec {
-  bool is_reduction =
-      false;  // Of one input, by the spec's operator. If not, its host code gives the results.
+  // Of one input, by the spec's operator. If not, its host code gives the results.
+  bool is_reduction = false;
   bool has_rows = false;
   bool takes_file = false;                    // It has an input for --input.
   bool has_conditions = false;                // It may refuse a shape.

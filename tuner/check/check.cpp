@@ -90,10 +90,12 @@ class Checker {
       options_.most_elements = std::min(options_.most_elements, most_function_elements);
     if (!spec.as_case->has_conditions) return;
     // Asking needs the builds.
-    std::vector<Probe> configs;
-    for (const harness::Definitions& axes : harness::combinations_of(spec))
-      configs.push_back({spec, {.parameters = harness::definitions_text(axes)}});
-    if (options_.configs.empty()) compile_ahead(configs);
+    if (options_.configs.empty()) {
+      std::vector<Probe> configs;
+      for (const harness::Definitions& axes : harness::combinations_of(spec))
+        configs.push_back({spec, {.parameters = harness::definitions_text(axes)}});
+      compile_ahead(configs);
+    }
     // A body that crashes is a failure for the scan to report, and would cost a process at each question.
     options_.allows = [this, lost = false](const Probe& probe) mutable {
       if (lost) return true;
@@ -223,10 +225,10 @@ class Checker {
       return;
     }
     if (may_be_precondition(failure.diagnosis.cause)) failure.constraints = confirmed_constraints();
+    if (smallest.probe.spec.as_case) return;  // Its configs have no block.
     std::map<std::pair<u64, std::string>, bool> blocks;
     for (const Case& tried : cases_) {
       const Dim3 block = tried.probe.config.block;
-      if (tried.probe.spec.as_case) break;
       blocks.try_emplace({volume(block), describe(block)}, true).first->second &= tried.right;
     }
     for (const auto& [block, right] : blocks)

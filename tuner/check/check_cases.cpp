@@ -52,7 +52,6 @@ class Cases {
       : plain_{spec, config, {1, largest_usual_input, largest_usual_input}},
         device_(device),
         options_(options),
-        most_elements_(options.most_elements),
         block_(block_of(plain_, device)),
         // For rows and columns, a block's share depends on the shape.
         tile_(spec.layout == Layout::whole ? tile_of(plain_, device) : block_) {}
@@ -66,7 +65,7 @@ class Cases {
                     3 * tile_, 3 * tile_ + block_, 5 * tile_ - 1, 700 * tile_,
                     std::min(tile_, largest_usual_input) * tile_});
     constexpr std::array<u64, 5> output_counts = {1, 33, 2, 257, 7};
-    const u64 most = std::min(largest_usual_input, most_elements_);
+    const u64 most = std::min(largest_usual_input, options_.most_elements);
     for (size_t turn = 0; const u64 length : lengths) {
       if (length == 0 || length > most) continue;
       const u64 outputs = output_counts.at(turn++ % output_counts.size());
@@ -103,7 +102,7 @@ class Cases {
     const auto within = [&](u64 length, u64 most) {
       const u64 outputs = layout() == Layout::whole ? 1 : 5;
       return extent_for(layout(), outputs,
-                        std::min({std::bit_ceil(length), most, most_elements_ / outputs}) - 1);
+                        std::min({std::bit_ceil(length), most, options_.most_elements / outputs}) - 1);
     };
     const u64 deep = std::max(deep_thread_elements * threads, 4 * tile_);
     add(extent_for(layout(), 3, 3), harness::value_launches(spec, seed));
@@ -115,7 +114,7 @@ class Cases {
   void add_random(u64 seed) {
     for (u64 i = 0; i < 6; ++i) {
       const u64 bits = harness::scramble(seed, i);
-      const u64 most = std::min({u64{4096} << (2 * i), most_elements_, largest_usual_input});
+      const u64 most = std::min({u64{4096} << (2 * i), options_.most_elements, largest_usual_input});
       const u64 outputs = layout() == Layout::whole ? 1 : 1 + (bits >> 40) % 40;
       add(extent_for(layout(), outputs, 1 + bits % divide_up(most, outputs)), usual());
     }
@@ -147,7 +146,7 @@ class Cases {
       for (const u64 rows : std::set{wanted.rows, wanted.rows == 1 && layout() == Layout::whole
                                                       ? 1
                                                       : round_up(wanted.rows, std::min<u64>(multiple, 32))}) {
-        const bool fits = rows * columns <= std::min(most_elements_, 2 * largest_deep_input);
+        const bool fits = rows * columns <= std::min(options_.most_elements, 2 * largest_deep_input);
         if (fits && add_exactly({rows, columns, pitch}, launches)) return;
       }
     }
@@ -159,7 +158,6 @@ class Cases {
   Probe plain_;
   const DeviceLimits& device_;
   const CheckOptions& options_;
-  u64 most_elements_;
   u64 block_;
   u64 tile_;
 };

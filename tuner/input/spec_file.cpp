@@ -19,6 +19,7 @@
 
 namespace redtune::tuner {
 
+using harness::is_identifier;
 using harness::KernelFinish;
 using harness::KernelSpec;
 using harness::max_combinations;
@@ -56,10 +57,6 @@ std::vector<std::string> texts_of(const json& value) {
   std::vector<std::string> texts;
   for (const json& entry : value) texts.push_back(trimmed_text(entry));
   return texts;
-}
-
-bool is_identifier(std::string_view text) {
-  return !text.empty() && harness::leading_word(text) == text && (text[0] < '0' || text[0] > '9');
 }
 
 bool consists_of(std::string_view text, std::string_view punctuation) {

@@ -12,17 +12,6 @@
 namespace redtune::harness {
 namespace {
 
-// What must agree for two configs to share the inputs and the expected results.
-std::string layout_of(const BoundCase& bound) {
-  std::string layout;
-  for (const auto& [index, buffer] : std::views::enumerate(bound.declared.buffers)) {
-    if (!buffer.is_scratch())
-      layout += fmt::format("{} {} {} {};", index, std::to_underlying(buffer.use),
-                            std::to_underlying(buffer.type), buffer.bytes());
-  }
-  return layout;
-}
-
 // The buffers are the same for every config, so any that takes the shape will do.
 std::optional<BoundCase> any_config(CaseProber& prober, const KernelSpec& spec, Extent extent) {
   std::vector<Definitions> configs = combinations_of(spec);
@@ -38,12 +27,13 @@ std::optional<BoundCase> any_config(CaseProber& prober, const KernelSpec& spec, 
 
 }  // namespace
 
-CaseJobs::CaseJobs(Testbed& testbed, Hardware& hardware, CaseProber& prober, cudaStream_t stream)
+CaseJobs::CaseJobs(Testbed& testbed, Hardware& hardware, CaseProber& prober, TimedResults& results,
+                   cudaStream_t stream)
     : testbed_(testbed),
       hardware_(hardware),
       prober_(prober),
+      results_(results),
       stream_(stream),
-      results_(testbed),
       spare_(3 * guard_bytes) {
   hardware_.fill(spare_.data(), 0, spare_.size());
   hardware_.fill(spare_.data() + guard_bytes, 0xff, guard_bytes);
@@ -69,7 +59,7 @@ void CaseJobs::load_inputs(const BoundCase& bound) {
   const std::vector<char> file = read_input_file(testbed_.workload());
   reference_ = prober_.references().load(
       hardware_, bound, {file.empty() ? Data::Kind::mixed : Data::Kind::file}, inputs(), file);
-  loaded_layout_ = layout_of(bound);
+  loaded_layout_ = shared_buffers_of(bound.declared);
   for (const ExpectedOutput& output : reference_->outputs) {
     const Zone& zone = bound.placement.zone(output.buffer);
     OnDevice& there =
@@ -125,7 +115,7 @@ bool CaseJobs::blocks(const BoundCase& bound, double timeout_s) {
 }
 
 void CaseJobs::check_reduction(const BoundCase& bound) {
-  const Zone& zone = *std::ranges::find(bound.placement.zones(), Role::output, &Zone::role);
+  const Zone& zone = bound.placement.output_zone();
   std::vector<char> bytes(zone.bytes());
   hardware_.copy(bytes.data(), scratch_.data() + zone.offset, bytes.size());
   results_.check(zone.type, numbers_in(zone, bytes.data()));
@@ -164,7 +154,7 @@ Job CaseJobs::job_for(const KernelSpec& spec, const Candidate& config) {
   if (!made) return {.outcome = made.error()};
   const auto bound = std::make_shared<const BoundCase>(std::move(*made));
   if (spec.is_reduction() != testbed_.workload().kernel->is_reduction() ||
-      (!spec.is_reduction() && layout_of(*bound) != loaded_layout_))
+      (!spec.is_reduction() && shared_buffers_of(bound->declared) != loaded_layout_))
     return {.outcome = {Status::refused, "its inputs and outputs differ from those of the other configs"}};
   scratch_.reserve(bound->placement.scratch_bytes());
   Job job{.checked = false, .timeout_s = own_timeout_s(extent)};

@@ -1,8 +1,6 @@
 // A case's configs as jobs to time.
 #pragma once
 
-#include <set>
-
 #include "harness/cases/prober.hpp"
 #include "harness/gpu/subjects/timed_results.hpp"
 #include "harness/gpu/timing/timer_kernels.hpp"
@@ -11,7 +9,8 @@ namespace redtune::harness {
 
 class CaseJobs {
  public:
-  CaseJobs(Testbed& testbed, Hardware& hardware, CaseProber& prober, cudaStream_t stream);
+  CaseJobs(Testbed& testbed, Hardware& hardware, CaseProber& prober, TimedResults& results,
+           cudaStream_t stream);
 
   // Sets the testbed up, with the case's own inputs unless it is a plain reduction. Throws InputError.
   void set_up(const Workload& workload, u64 seed);
@@ -37,8 +36,8 @@ class CaseJobs {
   Testbed& testbed_;
   Hardware& hardware_;
   CaseProber& prober_;
+  TimedResults& results_;
   cudaStream_t stream_;
-  TimedResults results_;
   std::string loaded_layout_;  // Of the inputs and outputs that the reference is for.
   std::shared_ptr<const HostReference> reference_;
   std::vector<OnDevice> expected_;

@@ -34,7 +34,8 @@ OwnKernels::OwnKernels(Testbed& testbed, Modules& modules, const Device& device,
       case_prober_(*this, device.limits, load_case) {}
 
 void OwnKernels::set_up_case(const Workload& workload) {
-  if (!case_jobs_) case_jobs_.emplace(testbed_, static_cast<Hardware&>(*this), case_prober_, stream_);
+  if (!case_jobs_)
+    case_jobs_.emplace(testbed_, static_cast<Hardware&>(*this), case_prober_, timed_results_, stream_);
   case_jobs_->set_up(workload, settings_.seed);
 }
 
